@@ -98,6 +98,7 @@ describe("reading", () => {
     const property = fc.asyncProperty(damaged(sample(suffix)), async (bytes) => {
       const result = await decompress(`a.${suffix}`, bytes).catch((error) => error);
       if (!Buffer.isBuffer(result)) expect(result).toBeInstanceOf(RecordError);
+      else if (bytes.length === 0) expect(result).toHaveLength(0);
       else if (CHECKSUMMED.includes(suffix)) expect(result.equals(PLAIN)).toBe(true);
     });
     return fc.assert(property, { seed: 1, numRuns: 400 });

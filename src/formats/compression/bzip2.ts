@@ -5,7 +5,7 @@ import { RecordError } from "../../errors.ts";
 import { MiB } from "../../job/sizes.ts";
 import { ByteWriter } from "../../types/byte-writer.ts";
 import type { ChunkReader } from "./chunk-reader.ts";
-import { type Compression, corrupt, decoding, truncated } from "./compression.ts";
+import { anotherStreamFollows, type Compression, corrupt, decoding, truncated } from "./compression.ts";
 
 /** A block has no length field, so the most it can take must be at hand: 900,000 symbols of 20 bits, and tables. */
 const MOST_BLOCK_BYTES = 2.25 * MiB;
@@ -47,7 +47,7 @@ async function* decode(input: ChunkReader): AsyncIterable<Buffer> {
       checksum = await step(() => decoder.decompress(bits, (byte) => out.byte(byte), work, size, before));
       yield out.contents();
     }
-  } while (await input.fill(1));
+  } while (await anotherStreamFollows("bzip2", input));
 }
 
 export const bzip2: Compression = {

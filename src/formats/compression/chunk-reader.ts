@@ -40,6 +40,17 @@ export class ChunkReader {
     return (await this.fill(count)) ? this.take(count) : undefined;
   }
 
+  /** At least `count` bytes, or all that are left, without taking them. */
+  async peek(count: number): Promise<Buffer> {
+    await this.fill(count);
+    return this.bytes;
+  }
+
+  /** Takes all that is left, as it arrives. */
+  async *rest(): AsyncIterable<Buffer> {
+    while (await this.fill(1)) yield this.take(this.bytes.length);
+  }
+
   async close(): Promise<void> {
     await this.#chunks.return?.();
   }

@@ -7,7 +7,7 @@ export interface Compression {
   readonly suffix: string;
   /** Hadoop's codec. */
   readonly javaClass: string;
-  /** Throws a RecordError for truncated or corrupt data. */
+  /** Throws a RecordError for truncated or corrupt data. A file of no bytes is empty, as in Hadoop. */
   decompress(chunks: AsyncIterable<Buffer>): AsyncIterable<Buffer>;
   /** `decompress` for a stream that is all at hand. It refuses to make more than `limit` bytes. */
   expand(stored: Buffer, limit: number): Promise<Buffer>;
@@ -42,6 +42,15 @@ export function overLimit(name: string, limit: number): RecordError {
   return new RecordError(`the ${name} data expands to more than the limit of ${formatSize(limit)}`);
 }
 
+/** After the end of a stream. Zero padding, as tapes and block devices add it, is passed over. */
+export async function anotherStreamFollows(name: string, input: ChunkReader): Promise<boolean> {
+  if ((await input.fill(1)) && input.bytes[0] !== 0) return true;
+  for await (const padding of input.rest()) {
+    if (padding.some((byte) => byte !== 0)) throw corrupt(name, "other bytes follow its end");
+  }
+  return false;
+}
+
 /** Both ways to read a compression, from a function that decodes a whole stream. */
 export function decoding(
   name: string,
@@ -50,6 +59,7 @@ export function decoding(
   async function* decompress(chunks: AsyncIterable<Buffer>): AsyncIterable<Buffer> {
     const input = new ChunkReader(chunks);
     try {
+      if (!(await input.fill(1))) return;
       for await (const plain of decode(input)) yield* blocksOf(plain);
     } finally {
       await input.close();

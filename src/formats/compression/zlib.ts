@@ -12,8 +12,17 @@ import {
   gunzipSync,
   inflateSync,
 } from "node:zlib";
-import { ChunkReader } from "./chunk-reader.ts";
-import { BLOCK_BYTES, type Compression, corrupt, type Encoder, overLimit, truncated } from "./compression.ts";
+import type { ChunkReader } from "./chunk-reader.ts";
+import {
+  anotherStreamFollows,
+  BLOCK_BYTES,
+  type Compression,
+  corrupt,
+  decoding,
+  type Encoder,
+  overLimit,
+  truncated,
+} from "./compression.ts";
 
 /** An empty block, marked as the last. */
 const LAST_BLOCK = [0x03, 0x00];
@@ -83,19 +92,12 @@ async function* inflateStream(input: ChunkReader, inflater: Gunzip): AsyncIterab
   input.take(used());
 }
 
-async function* inflating(name: string, create: () => Gunzip, chunks: AsyncIterable<Buffer>): AsyncIterable<Buffer> {
-  const input = new ChunkReader(chunks);
+async function* inflating(name: string, create: () => Gunzip, input: ChunkReader): AsyncIterable<Buffer> {
   try {
     do yield* inflateStream(input, create());
-    while ((await input.fill(1)) && input.bytes[0] !== 0);
-    // Zero padding is harmless, but data after it would be lost.
-    while (await input.fill(1)) {
-      if (input.take(input.bytes.length).some((byte) => byte !== 0)) throw corrupt(name, "other bytes follow its end");
-    }
+    while (await anotherStreamFollows(name, input));
   } catch (error) {
     throw explain(name, error);
-  } finally {
-    await input.close();
   }
 }
 
@@ -105,8 +107,8 @@ function reading(
   inflate: typeof inflateSync,
 ): Pick<Compression, "name" | "decompress" | "expand"> {
   return {
-    name,
-    decompress: (chunks) => inflating(name, () => create({ chunkSize: BLOCK_BYTES }), chunks),
+    ...decoding(name, (input) => inflating(name, () => create({ chunkSize: BLOCK_BYTES }), input)),
+    // A SequenceFile may have a stream for each record, and zlib's streams are slow to start.
     async expand(stored, limit) {
       try {
         return inflate(stored, { maxOutputLength: Math.max(limit, 1) });

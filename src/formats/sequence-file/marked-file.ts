@@ -1,7 +1,7 @@
 import { HowdahError } from "../../errors.ts";
 import type { PartFile } from "../../job/output-format.ts";
-import { Xxh64 } from "../compression/xxh64.ts";
 import { encodeHeader, type Header, MARKER_BYTES } from "./header.ts";
+import { Xxh64 } from "./xxh64.ts";
 
 /**
  * Writes a SequenceFile's header, data and sync marks.

@@ -1,4 +1,4 @@
-// XXH64 with seed 0, the checksum of a zstd frame. V8 compiles bigint arithmetic inside `asUintN(64)` to machine words.
+// XXH64 with seed 0. V8 compiles bigint arithmetic inside `asUintN(64)` to machine words.
 import { viewOf } from "../../types/bytes.ts";
 
 const P1 = 0x9e3779b185ebca87n;
