@@ -3,7 +3,7 @@ import { JobError, RecordError, trying, UsageError } from "../errors.ts";
 import type { InputFile } from "../job/input-format.ts";
 import { KiB } from "../job/sizes.ts";
 import { compressionOf } from "./compression/index.ts";
-import { checkedText } from "./text/not-text.ts";
+import { checkedLaterText, checkedText, decompressed } from "./file-contents.ts";
 
 /** Small enough that a chunk, and a string made of it, stay in the processor's cache and V8's young generation. */
 const CHUNK_BYTES = 64 * KiB;
@@ -34,12 +34,13 @@ export function openInput(entry: FileEntry, encoding: string, onRead?: (bytes: n
   const compression = compressionOf(entry.name);
   const bytes = (from = 0): AsyncIterable<Buffer> => {
     const stored = readChunks(entry, from, onRead);
-    return compression ? compression.decompress(stored) : stored;
+    return compression ? decompressed(stored, compression) : stored;
   };
   const recoded = encoding !== "utf-8" && encoding !== ANY_ENCODING;
   const text = (from = 0): AsyncIterable<Buffer> => {
-    if (recoded) return toUtf8(bytes(), encoding);
-    return from === 0 && encoding === "utf-8" ? checkedText(bytes()) : bytes(from);
+    if (encoding === ANY_ENCODING) return compression?.decompress(readChunks(entry, from, onRead)) ?? bytes(from);
+    if (recoded) return toUtf8(checkedText(bytes(), encoding), encoding);
+    return from === 0 ? checkedText(bytes(), encoding) : checkedLaterText(bytes(from), readChunks(entry, 0), encoding);
   };
   return {
     name: entry.name,
@@ -77,21 +78,15 @@ async function* readChunks(entry: FileEntry, from: number, onRead?: (bytes: numb
 
 async function* toUtf8(chunks: AsyncIterable<Buffer>, encoding: string): AsyncIterable<Buffer> {
   const decoder = new TextDecoder(encoding, { fatal: true });
-  const wrongEncoding = () => new RecordError(`the input is not ${encoding} text. Name its encoding with --encoding`);
-  const decode = (chunk?: Buffer): string => {
+  const decode = (chunk?: Buffer): Buffer => {
     try {
-      return decoder.decode(chunk, { stream: chunk !== undefined });
+      return Buffer.from(decoder.decode(chunk, { stream: chunk !== undefined }));
     } catch {
-      throw wrongEncoding();
+      throw new RecordError(`the input is not ${encoding} text. Name its encoding with --encoding`);
     }
   };
-  for await (const chunk of chunks) {
-    const text = decode(chunk);
-    // No text holds U+FFFE: it is a byte order mark read in the wrong order.
-    if (text.startsWith("\ufffe")) throw wrongEncoding();
-    yield Buffer.from(text);
-  }
-  yield Buffer.from(decode());
+  for await (const chunk of chunks) yield decode(chunk);
+  yield decode();
 }
 
 /** The line, from 1, that holds the byte at `offset` of a file's text. */

@@ -13,6 +13,8 @@ describe("lines", () => {
   const plain = all.filter(({ options }) => Object.keys(options).length === 0);
   const bytesOf = ({ inputHex }) => Buffer.from(inputHex, "hex");
   const files = Object.fromEntries(plain.map((each) => [each.name, bytesOf(each)]));
+  // Hadoop cuts UTF-16 in the middle of its characters. Only Streaming does that here.
+  const narrow = plain.filter(({ name }) => name !== "utf16le-bom");
   const HEX_LINES = `input: read.lineBytes(), key: t.text, value: t.text, reducers: 0,
     map: (offset, { bytes, start, end }, ctx) =>
       ctx.emit(basename(ctx.file), offset + ":" + bytes.toString("hex", start, end))`;
@@ -27,15 +29,17 @@ describe("lines", () => {
     const folder = folderWith(files);
     const { text } = await runOn(
       hexLines(),
-      plain.map(({ name }) => join(folder, name)),
+      narrow.map(({ name }) => join(folder, name)),
       { splitSize, workers: 1 },
     );
-    const lines = plain.flatMap(({ name, records }) => records.map(({ offset, hex }) => `${name}\t${offset}:${hex}\n`));
+    const lines = narrow.flatMap(({ name, records }) =>
+      records.map(({ offset, hex }) => `${name}\t${offset}:${hex}\n`),
+    );
     expect(text).toBe(lines.join(""));
   });
 
   test("each line falls to the same split as in Hadoop", async () => {
-    const cut = plain.filter((each) => each.offsetsWhenCutEvery4Bytes);
+    const cut = narrow.filter((each) => each.offsetsWhenCutEvery4Bytes);
     const folder = folderWith(files);
     const result = await runOn(
       hexLines(),
