@@ -5,6 +5,8 @@ import type { Configuration } from "./configuration.ts";
 export interface PartFile {
   /** Each `write` is a system call, so gather about this much first. It is less when a task has many files. */
   readonly bufferBytes: number;
+  /** Set if the part continues another, which has the header already. */
+  readonly omitHeader?: boolean;
   /** Done with `bytes` when it returns. */
   write(bytes: Uint8Array): void;
 }
@@ -28,6 +30,8 @@ export interface OutputFormat<K = unknown, V = unknown> {
   readonly joinable: boolean;
   /** Set by a format that compresses inside its files. Any other has its files compressed for it, with a suffix. */
   readonly compressesItself?: boolean;
+  /** Set by a format that starts each part with the same row of CSV, and leaves it out for `omitHeader`. */
+  readonly hasHeader?: boolean;
   /** Set by a format that leaves no files. */
   readonly fileless?: boolean;
   open(part: PartFile, types: OutputTypes<K, V>, conf: Configuration): RecordWriter<K, V>;

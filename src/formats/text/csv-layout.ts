@@ -2,8 +2,10 @@
 import { brief, RecordError } from "../../errors.ts";
 import type { InputFile } from "../../job/input-format.ts";
 import { NOT_UTF8 } from "../../types/utf8.ts";
+import { unescapeFormula } from "./csv-formulas.ts";
+import { headerLine, quoted, recordLine } from "./csv-quoting.ts";
 import { csvOption, type Dialect, fieldParser, isBlank, rowFramer } from "./csv-rows.ts";
-import { FramedBatch, framedBlocks } from "./framing.ts";
+import { FramedBatch, framedBlocks, NO_RECORD, type RecordParser } from "./framing.ts";
 import { lineBlocks, shareOf } from "./line-blocks.ts";
 import { ANY_NEWLINE } from "./line-endings.ts";
 import { LineCursor } from "./lines.ts";
@@ -21,12 +23,15 @@ export interface LayoutSettings {
   readonly padded: boolean | undefined;
   readonly skipLines: number;
   readonly columns: readonly string[] | undefined;
+  readonly unescapeFormulas: boolean;
   readonly limit: number;
 }
 
 export interface Layout extends Dialect {
   /** `null` stands for a column without a name, which must stay empty. */
   readonly names: readonly (string | null)[];
+  /** The header as it is written, if the file has one. */
+  readonly header?: string;
   /** Where the rows start. */
   readonly from: number;
 }
@@ -38,6 +43,7 @@ interface Sample extends Dialect {
 
 interface Row {
   readonly offset: number;
+  readonly text: string;
   /** None if the row cannot be read. */
   readonly fields: readonly string[];
   readonly error?: RecordError;
@@ -53,13 +59,31 @@ export async function layoutOf(file: InputFile, settings: LayoutSettings): Promi
   const [first, ...rest] = rows;
   if (!first) return { ...dialect, names: columns ?? [], from };
 
-  const header = first.fields.map((field) => field.trim());
-  if (columns && (header.length !== columns.length || header.some((name, i) => name !== columns[i]))) {
-    return { ...dialect, names: columns, from };
+  const header = first.fields.map((field) => nameIn(field, settings));
+  if (columns) {
+    const repeatsColumns = header.length === columns.length && header.every((name, i) => name === columns[i]);
+    // Programs that quote every cell quote the header's too.
+    const allQuoted = first.fields.map(quoted).join(dialect.separator);
+    if (!repeatsColumns || isQuotedAsRecord(first.text, first.fields, dialect.separator, allQuoted)) {
+      return { ...dialect, names: columns, from };
+    }
   }
   if (first.error) throw first.error;
-  const names = namesOf(header, first.offset, rest);
-  return { ...dialect, names, from: rest[0]?.offset ?? Number.MAX_SAFE_INTEGER };
+  const keepsEmpty =
+    first.text === headerLine(first.fields, dialect.separator) && new Set(header).size === header.length;
+  const names = namesOf(header, first.offset, rest, keepsEmpty);
+  return { ...dialect, names, header: first.text, from: rest[0]?.offset ?? Number.MAX_SAFE_INTEGER };
+}
+
+/** The name that a field of a header gives its column. */
+export function nameIn(field: string, { unescapeFormulas }: LayoutSettings): string {
+  return unescapeFormulas ? unescapeFormula(field.trim()) : field.trim();
+}
+
+/** Whether a row that holds the names of the columns is quoted as write.csv quotes such a record, and unlike `header`. */
+export function isQuotedAsRecord(text: string, fields: readonly string[], separator: string, header?: string): boolean {
+  const names = fields.map((field) => field.trim());
+  return text !== header && text === recordLine(fields, separator, names);
 }
 
 /** Passes over a byte order mark, Excel's `sep=;` line and the lines to skip. */
@@ -90,11 +114,15 @@ async function sampleOf(file: InputFile, from: number, separator: string, settin
 }
 
 async function firstRows(file: InputFile, from: number, dialect: Dialect, limit: number): Promise<Row[]> {
-  const parse = await fieldParser(dialect);
+  const fieldsOf = await fieldParser(dialect);
+  const parse: RecordParser<Row> = (text, offset) => {
+    const fields = fieldsOf(text, offset);
+    return fields === NO_RECORD ? NO_RECORD : { offset, text, fields };
+  };
   const rows: Row[] = [];
   const refused = (error: unknown): Row => {
     if (!(error instanceof RecordError)) throw error;
-    return { offset: error.offset ?? from, fields: [], error };
+    return { offset: error.offset ?? from, text: "", fields: [], error };
   };
   const chunks = textRange(file, from, Infinity);
   // An error may only mean that this is the wrong separator. A real one comes again when the rows are read.
@@ -103,7 +131,7 @@ async function firstRows(file: InputFile, from: number, dialect: Dialect, limit:
       for (const batch = new FramedBatch(block, limit, parse); rows.length < SAMPLE_ROWS; ) {
         try {
           if (!batch.next()) break;
-          rows.push({ offset: batch.offset, fields: batch.value });
+          rows.push(batch.value);
         } catch (error) {
           rows.push(refused(error));
         }
@@ -137,6 +165,11 @@ function likeliest(samples: readonly Sample[], fileName: string): Sample {
       first.fields[0],
     );
   }
+  // If every other separator stands inside quotes, only this one can be meant.
+  const certain = dividing.find(({ rows: [first], separator }) =>
+    [headerLine, recordLine].some((lineOf) => lineOf(first!.fields, separator) === first!.text),
+  );
+  if (certain) return certain;
   const even = dividing.filter((sample) => mostRows(sample, (width) => width === widthOf(sample)));
   const best = even.length > 0 ? even : dividing;
   if (best.length === 1) return best[0]!;
@@ -148,7 +181,12 @@ function likeliest(samples: readonly Sample[], fileName: string): Sample {
   );
 }
 
-function namesOf(header: readonly string[], offset: number, rows: readonly Row[]): (string | null)[] {
+function namesOf(
+  header: readonly string[],
+  offset: number,
+  rows: readonly Row[],
+  keepsEmpty: boolean,
+): (string | null)[] {
   const seen = new Set<string>();
   for (const name of header) {
     if (name.includes("\0")) throw new RecordError(NOT_UTF8, offset);
@@ -162,7 +200,7 @@ function namesOf(header: readonly string[], offset: number, rows: readonly Row[]
     }
     seen.add(name);
   }
-  const names = header.map((name) => name || null);
+  const names = header.map((name) => (keepsEmpty ? name : name || null));
   // pandas and R write their row labels under an empty name.
   if (header.lastIndexOf("") === 0 && rows.some(({ fields }) => !isBlank(fields[0] ?? ""))) names[0] = "";
   // Some programs end every row but the header with a separator.

@@ -1,6 +1,8 @@
-import { brief, UsageError } from "../../errors.ts";
+import { brief, UsageError, ValueError } from "../../errors.ts";
 import type { OutputFormat } from "../../job/output-format.ts";
 import type { Type } from "../../types/type.ts";
+import { escapeFormula } from "./csv-formulas.ts";
+import { headerLine, recordLine } from "./csv-quoting.ts";
 import { checkSeparator } from "./csv-rows.ts";
 import { asStruct, type Encoder, fieldEncoder, jsonEncoder, textEncoder } from "./jsonl-output.ts";
 import { lineWriter } from "./line-writer.ts";
@@ -23,16 +25,12 @@ interface Column {
   readonly encode: Encoder;
 }
 
-const FORMULA = /^(?:[\t\r]|\s*[=+\-@\uff1d\uff0b\uff0d\uff20])/;
-const NUMBER = /^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?$/;
-/** Quoting every usual separator leaves a reader in no doubt about the real one. */
-const NEEDS_QUOTES = /[",;|\t\r\n]|^[\s]|\s$/;
-
 /** A row for each record, under a header in each part. Every field of a struct is a column. */
 export function csv(options: CsvOutputOptions = {}): OutputFormat {
   const { header = true, escapeFormulas = true } = options;
   return {
     joinable: !header,
+    hasHeader: header,
     open(part, types, conf) {
       const separator = checkSeparator(getCharacters(conf, "howdah.csv.output.separator") ?? options.separator ?? ",");
       const escapes = conf.getBoolean("howdah.csv.output.escapeFormulas") ?? escapeFormulas;
@@ -42,18 +40,40 @@ export function csv(options: CsvOutputOptions = {}): OutputFormat {
       if (names.length !== keys.length + values.length) {
         throw new UsageError(`write.csv: ${brief(names)} cannot name the columns ${brief(namesOf(keys, values))}`);
       }
+      if (header) checkNames(names);
 
-      function cellOf(text: string): string {
-        const safe = escapes && FORMULA.test(text) && !NUMBER.test(text) ? `'${text}` : text;
-        return NEEDS_QUOTES.test(safe) || safe.includes(separator) ? `"${safe.replaceAll('"', '""')}"` : safe;
+      const cellOf = escapes ? escapeFormula : (text: string): string => text;
+      const nameCells = names.map(cellOf);
+      const heading = header ? headerLine(nameCells, separator) : undefined;
+      function lineOf(key: unknown, value: unknown): string {
+        const cells: string[] = [];
+        for (const { encode } of keys) cells.push(cellOf(encode(key)));
+        for (const { encode } of values) cells.push(cellOf(encode(value)));
+        const line = recordLine(cells, separator, nameCells);
+        if (line !== heading || names.length < 2) return line;
+        throw new ValueError(
+          `the record ${brief(line)} could not be told from the header. Give a column a name that needs no quotes, ` +
+            "with write.csv({ columns })",
+        );
       }
-      // A blank line would be no row at all.
-      const rowOf = (cells: readonly string[]): string => cells.map(cellOf).join(separator) || '""';
-      const lineOf = (key: unknown, value: unknown): string =>
-        rowOf([...keys.map(({ encode }) => encode(key)), ...values.map(({ encode }) => encode(value))]);
-      return lineWriter(part, lineOf, header ? rowOf(names) : undefined);
+      return lineWriter(part, lineOf, part.omitHeader ? undefined : heading);
     },
   };
+}
+
+/** Refuses a header that would be read back as another, or not at all. */
+function checkNames(names: readonly string[]): void {
+  function faultOf(name: string, index: number): string | undefined {
+    if (names.indexOf(name) < index) return "is there twice";
+    if (name !== name.trim()) return "starts or ends with a blank, which read.csv drops";
+    if (/[\0\p{Cs}]/u.test(name)) return "holds a NUL or half a surrogate pair";
+    return index === 0 && /^sep=/i.test(name) ? "would be taken for Excel's sep= line" : undefined;
+  }
+  for (const [index, name] of names.entries()) {
+    const fault = faultOf(name, index);
+    if (!fault) continue;
+    throw new UsageError(`the column name ${brief(name)} ${fault}. Name the columns with write.csv({ columns })`);
+  }
 }
 
 function columnsOf(type: Type<unknown>): Column[] {

@@ -1,5 +1,6 @@
 // The syntax of CSV: where a row ends, and what its fields are.
 import { brief, RecordError, UsageError } from "../../errors.ts";
+import { recordLine } from "./csv-quoting.ts";
 import { type Framer, NO_RECORD, type RecordParser } from "./framing.ts";
 import { optionOf } from "./settings.ts";
 
@@ -55,7 +56,7 @@ export function rowFramer({ separator, quotes, padded }: Dialect): Framer {
   };
 }
 
-/** Cuts a row into fields. A row of nothing but separators and spaces is no record. */
+/** Cuts a row into fields. A row of nothing but separators and spaces is no record, unless write.csv quoted it. */
 export async function fieldParser({ separator, quotes, padded }: Dialect): Promise<RecordParser<string[]>> {
   const { default: Papa } = await import("papaparse");
   const parser = new Papa.Parser({ delimiter: separator, newline: "\n" });
@@ -76,8 +77,7 @@ export async function fieldParser({ separator, quotes, padded }: Dialect): Promi
   return (text, offset) => {
     const row = padded ? text.replace(padding, "$1") : text;
     const fields = quotes && row.includes('"') ? unquote(row, offset) : row.split(separator);
-    // A lone pair of quotes is how a file of one column spells an empty value.
-    return row !== '""' && fields.every(isBlank) ? NO_RECORD : fields;
+    return fields.every(isBlank) && row !== recordLine(fields, separator) ? NO_RECORD : fields;
   };
 }
 

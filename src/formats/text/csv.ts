@@ -2,7 +2,8 @@ import { brief, RecordError, UsageError } from "../../errors.ts";
 import type { Configuration } from "../../job/configuration.ts";
 import type { InputFormat } from "../../job/input-format.ts";
 import { recordLimit } from "../record-limit.ts";
-import { IF_TITLE, type Layout, layoutOf, NAME_SEPARATOR } from "./csv-layout.ts";
+import { unescapeFormula } from "./csv-formulas.ts";
+import { IF_TITLE, isQuotedAsRecord, type Layout, layoutOf, NAME_SEPARATOR, nameIn } from "./csv-layout.ts";
 import { checkSeparator, csvOption, fieldParser, isBlank, rowFramer } from "./csv-rows.ts";
 import { FramedBatch, framedBlocks, framedSplits, NO_RECORD, type RecordParser } from "./framing.ts";
 import { type Schema, validated } from "./schema.ts";
@@ -31,6 +32,8 @@ export interface CsvOptions<T = CsvRow> {
   readonly ragged?: boolean;
   /** What to do with a row that equals the header, as in files that were joined. "refuse" by default. */
   readonly repeatedHeaders?: (typeof REPEATED_HEADERS)[number];
+  /** False to keep the `'` that write.csv puts before text that starts like a formula. */
+  readonly unescapeFormulas?: boolean;
 }
 
 /** The rows of a CSV or TSV file, each with its byte offset. */
@@ -70,26 +73,29 @@ function settingsOf(options: CsvOptions<unknown>, conf: Configuration) {
     columns,
     ragged: conf.getBoolean("howdah.csv.ragged") ?? options.ragged ?? false,
     repeatedHeaders: oneOf("repeatedHeaders", repeatedHeaders, REPEATED_HEADERS),
+    unescapeFormulas: conf.getBoolean("howdah.csv.unescapeFormulas") ?? options.unescapeFormulas ?? true,
     limit: recordLimit(conf),
   };
 }
 
 function rowParser<T>(
   fieldsOf: RecordParser<string[]>,
-  { names, separator }: Layout,
-  { ragged, repeatedHeaders }: ReturnType<typeof settingsOf>,
+  { names, separator, header }: Layout,
+  settings: ReturnType<typeof settingsOf>,
   schema: Schema<T> | undefined,
 ): RecordParser<T> {
+  const { ragged, repeatedHeaders, unescapeFormulas } = settings;
   // A copy has every column as a property of its own, so assigning to `__proto__` is as safe as to any other.
   const blank: CsvRow = Object.fromEntries(names.filter((name) => name !== null).map((name) => [name, ""]));
   const leastFields = names.findLastIndex((name) => name !== null) + 1;
   const findsHeaders = repeatedHeaders !== "keep" && leastFields > 1;
-  const isHeader = (fields: string[]): boolean => names.every((name, i) => (name ?? "") === (fields[i] ?? "").trim());
+  const isHeader = (fields: string[]): boolean =>
+    names.every((name, i) => (name ?? "") === nameIn(fields[i] ?? "", settings));
 
   return (text, offset) => {
     const fields = fieldsOf(text, offset);
     if (fields === NO_RECORD) return NO_RECORD;
-    if (findsHeaders && isHeader(fields)) {
+    if (findsHeaders && isHeader(fields) && !isQuotedAsRecord(text, fields, separator, header)) {
       if (repeatedHeaders === "skip") return NO_RECORD;
       const option = csvOption("repeatedHeaders", "skip");
       throw new RecordError(`the row repeats the header. Skip or keep such rows with ${option}`, offset, text);
@@ -100,7 +106,7 @@ function rowParser<T>(
     const row = { ...blank };
     for (let i = 0; i < names.length && i < fields.length; i++) {
       const name = names[i] as string | null;
-      if (name !== null) row[name] = fields[i]!;
+      if (name !== null) row[name] = unescapeFormulas ? unescapeFormula(fields[i]!) : fields[i]!;
       else if (!ragged && !isBlank(fields[i]!)) throw new RecordError(unnamedColumn(i), offset, text);
     }
     return schema ? validated(schema, row, offset) : (row as T);

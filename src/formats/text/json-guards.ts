@@ -54,19 +54,30 @@ function countOf(json: string, bracket: string): number {
   return count;
 }
 
+/** Rewrites each integer beyond 2^53 that stands outside strings. */
+function replaceBigIntegers(json: string, replace: (digits: string) => string): string {
+  let replaced = "";
+  let copied = 0;
+  outsideStrings(json, /"|-?\d[\d.eE+-]*/g, (token, at) => {
+    if (token.length < LONG_DIGITS || /[.eE]/.test(token) || Number.isSafeInteger(Number(token))) return;
+    replaced += json.slice(copied, at) + replace(token);
+    copied = at + token.length;
+  });
+  return replaced + json.slice(copied);
+}
+
+/** JSON.stringify writes doubles up to 1e21 as integers, padded with zeros that a reader would take for exact digits. */
+export function withLargeDoublesAsExponents(json: string): string {
+  return /\d{16}/.test(json) ? replaceBigIntegers(json, (digits) => Number(digits).toExponential()) : json;
+}
+
 /**
  * Puts right the integers that were rounded in `parsed`, which came from `json`. The text is parsed again with those
  * in quotes: wherever a number has become a string, that string holds the digits.
  */
 export function withExactIntegers(parsed: unknown, json: string, convert: (digits: string) => unknown): unknown {
-  let quoted = "";
-  let copied = 0;
-  outsideStrings(json, /"|-?\d[\d.eE+-]*/g, (token, at) => {
-    if (token.length < LONG_DIGITS || /[.eE]/.test(token) || Number.isSafeInteger(Number(token))) return;
-    quoted += `${json.slice(copied, at)}"${token}"`;
-    copied = at + token.length;
-  });
-  if (copied === 0) return parsed;
+  const quoted = replaceBigIntegers(json, (digits) => `"${digits}"`);
+  if (quoted.length === json.length) return parsed;
 
   function restore(rounded: unknown, exact: unknown): unknown {
     if (typeof rounded === "number" && typeof exact === "string") return convert(exact);
@@ -75,5 +86,5 @@ export function withExactIntegers(parsed: unknown, json: string, convert: (digit
     for (const name of Object.keys(members)) members[name] = restore(members[name], (exact as typeof members)[name]);
     return members;
   }
-  return restore(parsed, JSON.parse(quoted + json.slice(copied)));
+  return restore(parsed, JSON.parse(quoted));
 }

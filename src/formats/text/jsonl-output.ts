@@ -3,6 +3,8 @@ import { ValueError } from "../../errors.ts";
 import type { OutputFormat } from "../../job/output-format.ts";
 import { misfit, printed, type Type } from "../../types/type.ts";
 import { checkWellFormed, NOT_UTF8 } from "../../types/utf8.ts";
+import { TOO_DEEP } from "../record-limit.ts";
+import { nestsTooDeeply, withLargeDoublesAsExponents } from "./json-guards.ts";
 import { lineWriter } from "./line-writer.ts";
 
 export type Encoder = (value: unknown) => string;
@@ -15,11 +17,17 @@ export function jsonl(): OutputFormat {
       const key = jsonEncoder(types.key);
       const value = jsonEncoder(types.value);
       const kinds = [types.key.shape.kind, types.value.shape.kind];
-      return lineWriter(part, (k, v) => {
+      function lineOf(k: unknown, v: unknown): string {
         const keyJson = key(k);
         const valueJson = value(v);
         if (kinds[0] === "null") return valueJson;
         return kinds[1] === "null" ? keyJson : `{"key":${keyJson},"value":${valueJson}}`;
+      }
+      return lineWriter(part, (k, v) => {
+        const line = lineOf(k, v);
+        // A value that t.json takes may pass the reader's limit once it stands inside a record.
+        if (nestsTooDeeply(line)) throw new ValueError(TOO_DEEP);
+        return line;
       });
     },
   };
@@ -44,8 +52,9 @@ export function jsonEncoder(type: Type<unknown>): Encoder {
     case "long":
     case "vlong":
     case "bigint":
-    case "json":
       return (value) => printed(type, value);
+    case "json":
+      return (value) => withLargeDoublesAsExponents(printed(type, value));
     case "float":
     case "double":
       return (value) => {
