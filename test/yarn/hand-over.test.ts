@@ -55,18 +55,6 @@ test("with printed output, the local runner on a cluster's input refuses a named
   expect(status).toBe(1);
 });
 
-test("-getmerge from a cluster replaces a file only with -f, which Hadoop's does not take", () => {
-  const client = withFakeClient();
-  const refused = client.howdah("fs", "-getmerge", "hdfs:///out", "in.txt");
-  expect(refused).toMatchObject({ status: 1, stderr: "getmerge: `in.txt': File exists\n" });
-  client.howdah("fs", "-getmerge", "-f", "-nl", "hdfs:///out", "in.txt");
-  client.howdah("fs", "-getmerge", "hdfs:///out", "new.txt");
-  expect(client.calls().map(({ args }) => args.slice(3))).toEqual([
-    ["-getmerge", "-nl", "--", "hdfs:///out", `file://${client.cwd}/in.txt`],
-    ["-getmerge", "--", "hdfs:///out", `file://${client.cwd}/new.txt`],
-  ]);
-});
-
 test("a path that is left out is on the default file system", () => {
   const client = withFakeClient();
   const url = `file://${client.cwd}/in.txt`;

@@ -1,22 +1,9 @@
-// Whatever is copied is built under a hidden name beside its place, and renamed into it: so it is whole or absent.
-import {
-  chmodSync,
-  chownSync,
-  createReadStream,
-  createWriteStream,
-  mkdirSync,
-  openSync,
-  renameSync,
-  rmSync,
-  type Stats,
-  statSync,
-  utimesSync,
-} from "node:fs";
-import { basename, dirname, join } from "node:path";
-import { pipeline } from "node:stream/promises";
-import { entering, isHidden } from "../../runners/local/folders.ts";
+import { chmodSync, chownSync, createReadStream, mkdirSync, type Stats, statSync, utimesSync } from "node:fs";
+import { basename, join } from "node:path";
+import { entering } from "../../runners/local/folders.ts";
 import type { Call, FsCommand } from "./command.ts";
-import { childrenOf, DRAFT_SUFFIX, entryAt, isFolder, isWithin, PathError, removeChecksum, targetOf } from "./paths.ts";
+import { childrenOf, isFolder, isWithin, PathError, targetOf } from "./paths.ts";
+import { publish, save } from "./publish.ts";
 
 export const put: FsCommand = {
   summary: "Copy files and folders; - is standard input",
@@ -39,41 +26,6 @@ export const get: FsCommand = {
   flags: ["f", "p", "ignoreCrc"],
   run: copyAll,
 };
-
-export const getmerge: FsCommand = {
-  summary: "Join files, and the files in folders, into one",
-  flags: ["f", "nl", "skip-empty-file"],
-  operands: "<source>... <file>",
-  leastOperands: 2,
-  async run(call) {
-    const destination = call.operands.at(-1)!;
-    const groups: string[][] = [];
-    await call.each(call.operands.slice(0, -1), (path) => void groups.push(filesToMerge(path)));
-    if (call.failed) return;
-    const files = groups.flat();
-    async function* joined(): AsyncIterable<Buffer | string> {
-      for (const path of files) {
-        const stream = createReadStream(path);
-        yield* stream;
-        if (call.flags.has("nl") && (stream.bytesRead > 0 || !call.flags.has("skip-empty-file"))) yield "\n";
-      }
-    }
-    await call.attempt(destination, () => {
-      if (isFolder(destination)) throw new PathError(destination, "Is a directory");
-      // No one may read the result who could not read all of its sources.
-      const mode = files.reduce((allowed, path) => allowed & statSync(path).mode, 0o066) | 0o600;
-      return publish(targetOf(destination, destination, 1), call, (draft) => save(joined(), draft, mode, call));
-    });
-  },
-};
-
-function filesToMerge(path: string): string[] {
-  if (!isFolder(path)) return [path];
-  const files = childrenOf(path).filter((child) => !isHidden(basename(child)));
-  const folder = files.find(isFolder);
-  if (folder) throw new PathError(folder, `Is a directory. To merge its files too, give '${join(path, "**")}'`);
-  return files;
-}
 
 async function copyAll(call: Call): Promise<void> {
   const { operands } = call;
@@ -124,27 +76,4 @@ function preserve({ uid, gid, mode, atime, mtime }: Stats, path: string): void {
   if (process.getuid?.() === 0) chownSync(path, uid, gid);
   chmodSync(path, mode & 0o777);
   utimesSync(path, atime, mtime);
-}
-
-function save(contents: AsyncIterable<Buffer | string>, path: string, mode: number, { signal }: Call): Promise<void> {
-  // Opened at once, so that the file cannot appear after an interrupt has cleaned up.
-  return pipeline(contents, createWriteStream("", { fd: openSync(path, "wx", mode) }), { signal });
-}
-
-async function publish(target: string, call: Call, build: (draft: string) => Promise<void>): Promise<void> {
-  function checkFree(): void {
-    const existing = entryAt(target);
-    if (existing && !call.flags.has("f")) throw new PathError(target, "File exists");
-    if (existing && !existing.isFile()) throw new PathError(target, "Is not a regular file, so it is not replaced");
-  }
-  checkFree();
-  const draft = join(dirname(target), `.${Math.random().toString(36).slice(2)}${DRAFT_SUFFIX}`);
-  try {
-    await build(draft);
-    checkFree();
-    renameSync(draft, target);
-    removeChecksum(target);
-  } finally {
-    rmSync(draft, { recursive: true, force: true });
-  }
 }

@@ -8,9 +8,10 @@ import { table } from "../flags.ts";
 import { print } from "../terminal.ts";
 import { mkdir, mv, rm } from "./change.ts";
 import { Call, type FsCommand } from "./command.ts";
-import { get, getmerge, put } from "./copy.ts";
+import { get, put } from "./copy.ts";
 import { cat, text } from "./display.ts";
 import { ls } from "./list.ts";
+import { getmerge } from "./merge.ts";
 
 const COMMANDS = new Map<string, FsCommand>(Object.entries({ ls, cat, text, getmerge, mkdir, put, get, mv, rm }));
 
@@ -27,7 +28,8 @@ A source may be a glob. Nothing is overwritten without -f.
 A command with an hdfs:// path is carried out by Hadoop's client.`;
 
 export async function main(argv: readonly string[], signal: AbortSignal): Promise<number> {
-  if (["-h", "-help", "-usage"].includes(argv[0]!) || argv.includes("--help")) {
+  const options = argv.includes("--") ? argv.slice(0, argv.indexOf("--")) : argv;
+  if (["-h", "-help", "-usage"].includes(argv[0]!) || options.includes("--help")) {
     await print(HELP);
     return 0;
   }
