@@ -1,7 +1,7 @@
 // howdah run
 import { UsageError } from "../errors.ts";
 import { builtIns, type JobSource, loadJob } from "../runners/job-source.ts";
-import type { RunOptions } from "../runners/options.ts";
+import type { RunOptions, RunResult } from "../runners/options.ts";
 import { rehearseSource, runSource } from "../runners/run.ts";
 import { Arguments, type Flag, flagTable, table } from "./flags.ts";
 import { definitionsOf, type JobArguments, paramFlags, parseJobArguments } from "./job-arguments.ts";
@@ -51,7 +51,7 @@ export async function main(argv: readonly string[], signal: AbortSignal): Promis
 }
 
 /** Runs a job with the progress line and the summary that the flags ask for. */
-export async function runAndReport(source: JobSource, options: RunOptions, args: Arguments): Promise<void> {
+export async function runAndReport(source: JobSource, options: RunOptions, args: Arguments): Promise<RunResult> {
   const [json, quiet] = [args.switch("json"), args.switch("quiet")];
   const line = process.stderr.isTTY && !quiet ? new ProgressLine() : undefined;
   const onNotice = (text: string): void => {
@@ -63,6 +63,7 @@ export async function runAndReport(source: JobSource, options: RunOptions, args:
   // When the parts went to standard output, nothing may follow them there.
   if (json) await (options.output === "-" ? tell : print)(JSON.stringify(result, null, 2));
   else if (!quiet) await tell(summary(result));
+  return result;
 }
 
 function optionsOf({ args, paths, params }: JobArguments): RunOptions {

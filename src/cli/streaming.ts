@@ -7,6 +7,7 @@ import { localPath } from "../runners/local/inputs.ts";
 import { isRemote } from "../runners/yarn/paths.ts";
 import { recipeOf } from "../streaming/recipe.ts";
 import { withShipment } from "../streaming/shipping.ts";
+import { warningsIn } from "../streaming/warnings.ts";
 import type { Arguments } from "./flags.ts";
 import { definitionsOf } from "./job-arguments.ts";
 import { flagOptions, runAndReport } from "./run.ts";
@@ -58,10 +59,11 @@ export async function main(argv: readonly string[], signal: AbortSignal): Promis
     tmpDir: options.tmpDir ?? tmpdir(),
     signal,
   };
-  await withShipment(recipe, cargo, (sources) => {
+  await withShipment(recipe, cargo, async (sources) => {
     // As side files they are stamped, so that --resume notices a changed script.
     const files = sources.map((path, i) => `${path}#${i}`);
-    return runAndReport(SOURCE, { ...options, files, params: { recipe: JSON.stringify(recipe) } }, args);
+    const result = await runAndReport(SOURCE, { ...options, files, params: { recipe: JSON.stringify(recipe) } }, args);
+    for (const warning of warningsIn(result.counters)) await tell(`howdah: warning: ${warning}`);
   });
 }
 

@@ -2,13 +2,10 @@
 import { resolve } from "node:path";
 import type { Context } from "../job/context.ts";
 import { OLD_KEYS } from "../job/old-keys.ts";
-import { KiB } from "../job/sizes.ts";
 import type { Stage } from "./recipe.ts";
+import { MAX_VARIABLE_BYTES, OMITTED_SETTINGS } from "./warnings.ts";
 
-type Ctx = Pick<Context<unknown, unknown>, "conf" | "task" | "file" | "split">;
-
-/** Linux starts no program that has a longer variable, as a long list of inputs would be. */
-const LONGEST_VARIABLE = 127 * KiB;
+type Ctx = Pick<Context<unknown, unknown>, "conf" | "counter" | "task" | "file" | "split">;
 
 /** Howdah's own environment, and each setting under its old and new names with `_` for every other character. */
 export function environmentOf({ role }: Stage, ctx: Ctx): NodeJS.ProcessEnv {
@@ -18,11 +15,15 @@ export function environmentOf({ role }: Stage, ctx: Ctx): NodeJS.ProcessEnv {
     ...taskSettings(ctx),
     ...(role === "mapper" && splitSettings(ctx)),
   };
-  for (const [old, current] of OLD_KEYS) if (current in settings) settings[old] = settings[current]!;
   const limit = conf.getNumber("stream.jobconf.truncate.limit") ?? -1;
-  const variables = Object.entries(settings)
-    .map(([key, value]) => [key.replace(/[^A-Za-z\d]/g, "_"), limit < 0 ? value : value.slice(0, limit)] as const)
-    .filter(([, value]) => Buffer.byteLength(value) <= LONGEST_VARIABLE);
+  for (const [key, value] of Object.entries(settings)) {
+    settings[key] = limit < 0 ? value : value.slice(0, limit);
+    if (Buffer.byteLength(settings[key]) <= MAX_VARIABLE_BYTES) continue;
+    delete settings[key];
+    ctx.counter(OMITTED_SETTINGS, key).add();
+  }
+  for (const [old, current] of OLD_KEYS) if (current in settings) settings[old] = settings[current]!;
+  const variables = Object.entries(settings).map(([key, value]) => [key.replace(/[^A-Za-z\d]/g, "_"), value]);
   return { ...process.env, ...Object.fromEntries(variables) };
 }
 

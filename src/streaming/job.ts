@@ -10,6 +10,7 @@ import { inputFormatOf, type Key } from "./inputs.ts";
 import { keyTypeOf } from "./key-type.ts";
 import { type Ctx, Pipe } from "./pipe.ts";
 import { hasOffsetKeys, type Recipe, type Stage } from "./recipe.ts";
+import { MISPLACED_RECORDS } from "./warnings.ts";
 
 const OUTPUTS = {
   TextOutputFormat: () => write.text({ rawLineBreaks: true }),
@@ -69,17 +70,29 @@ function pipedMapper(stage: Stage, recipe: Recipe) {
 }
 
 function pipedReducer(stage: Stage, recipe: Recipe) {
+  const watchesKeys = stage.role === "combiner" && recipe.reducers > 1;
   return class {
     #pipe: Pipe | undefined;
 
     // Hadoop throws away what a reducer prints if it was given no record, so the program starts with the first.
     reduce(key: Key, values: Iterable<ByteRange>, ctx: Ctx): Promise<void> | undefined {
-      this.#pipe ??= new Pipe(stage, recipe, ctx);
+      this.#pipe ??= new Pipe(stage, recipe, ctx, watchesKeys ? watchingEmit(key as ByteRange, recipe, ctx) : ctx.emit);
       return this.#pipe.writeGroup(key, values[Symbol.iterator]());
     }
 
     cleanup(): Promise<void> | undefined {
       return this.#pipe?.close();
     }
+  };
+}
+
+/** A combiner is run for one partition, that of its `first` key, and all that it prints stays there. */
+function watchingEmit(first: ByteRange, { comparator, partitioner, reducers }: Recipe, ctx: Ctx): Ctx["emit"] {
+  const type = keyTypeOf(comparator, partitioner);
+  const partitionOf = (key: ByteRange): number => (type.hash(key) & 0x7fffffff) % reducers;
+  const partition = partitionOf(first);
+  return (key, value) => {
+    if (partitionOf(key) !== partition) ctx.counter(...MISPLACED_RECORDS).add();
+    ctx.emit(key, value);
   };
 }

@@ -25,7 +25,7 @@ export class Pipe {
   readonly #out = new ByteWriter(2 * CHUNK_BYTES);
 
   /** Starts the program. Its pairs are emitted whenever this thread waits, until `close` resolves. */
-  constructor(stage: Stage, recipe: Recipe, ctx: Ctx) {
+  constructor(stage: Stage, recipe: Recipe, ctx: Ctx, emit = ctx.emit) {
     const { role, command, joiner, mayStopEarly } = stage;
     const title = `the ${role} "${command}"`;
     const cwd = workingFolder(ctx.tmpDir());
@@ -39,7 +39,7 @@ export class Pipe {
       mayStopEarly,
       checksStatus: ctx.conf.getBoolean("stream.non.zero.exit.is.failure") ?? true,
       read: (chunks: AsyncIterable<Buffer>) =>
-        readPairs(chunks, stage, ctx).catch((error: unknown) => {
+        readPairs(chunks, stage, { conf: ctx.conf, emit }).catch((error: unknown) => {
           if (!(error instanceof RecordError)) throw error;
           throw new JobError({ reason: `${title} printed a ${error.message}`, ...(file && { file }) });
         }),
@@ -91,7 +91,11 @@ export class Pipe {
   }
 }
 
-async function readPairs(chunks: AsyncIterable<Buffer>, stage: Stage, { conf, emit }: Ctx): Promise<void> {
+async function readPairs(
+  chunks: AsyncIterable<Buffer>,
+  stage: Stage,
+  { conf, emit }: Pick<Ctx, "conf" | "emit">,
+): Promise<void> {
   const rules = { ...plainLines(conf), keepBom: true };
   const separator = Buffer.from(stage.separator);
   for await (const block of lineBlocks({ chunks, start: 0, skipsFirst: false, lastOffset: Infinity }, rules)) {
