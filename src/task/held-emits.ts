@@ -1,28 +1,44 @@
 import { ValueError } from "../errors.ts";
 import { bufferOf } from "../types/bytes.ts";
+import type { EmitDigest } from "./emit-digest.ts";
 import type { Sink } from "./task.ts";
+
+/** A sink that gives every pair to `emit`, even one whose key came as bytes. */
+export function decodingSink(types: Sink["types"], emit: Sink["emit"]): Sink {
+  return {
+    types,
+    emit,
+    emitBytes(view, start, end, value) {
+      types.key.byteString!.check(view, start, end);
+      emit(types.key.byteString!.decode(bufferOf(view), start, end), value);
+    },
+  };
+}
 
 /** Holds what a record emits until map has returned, so that a record which is set aside leaves nothing behind. */
 export class HeldEmits {
+  readonly #digest: EmitDigest | undefined;
   #held: (readonly [sink: Sink, key: unknown, value: unknown])[] = [];
   /** Setup and cleanup are no records, and may emit more than memory holds. */
   holding = false;
 
+  /** `digest` is told of each pair that is sent on. */
+  constructor(digest: EmitDigest | undefined) {
+    this.#digest = digest;
+  }
+
   readonly before = (sink: Sink): Sink => {
     const { key: keys, value: values } = sink.types;
-    const emit = (key: unknown, value: unknown): void => {
+    return decodingSink(sink.types, (key, value) => {
       if (this.holding) this.#held.push([sink, keys.copy(key), values.copy(value)]);
-      else sink.emit(key, value);
-    };
-    return {
-      types: sink.types,
-      emit,
-      emitBytes(view, start, end, value) {
-        keys.byteString!.check(view, start, end);
-        emit(keys.byteString!.decode(bufferOf(view), start, end), value);
-      },
-    };
+      else this.#send(sink, keys.copy(key), values.copy(value));
+    });
   };
+
+  #send(sink: Sink, key: unknown, value: unknown): void {
+    sink.emit(key, value);
+    this.#digest?.add(sink.types, key, value);
+  }
 
   /**
    * A sink may refuse a pair that its types accept, as text output does a line break. If that is the record's first
@@ -33,7 +49,7 @@ export class HeldEmits {
     this.drop();
     for (const [position, [sink, key, value]] of held.entries()) {
       try {
-        sink.emit(key, value);
+        this.#send(sink, key, value);
       } catch (error) {
         if (position === 0 && error instanceof ValueError) return error;
         throw error;

@@ -7,6 +7,7 @@ import { inJobCode, jobFailure } from "./failure.ts";
 import { HeldEmits } from "./held-emits.ts";
 import { readFailure, recordText, siteOf } from "./input-failure.ts";
 import type { Plan, Source } from "./plan.ts";
+import { SkipCheck } from "./skip-check.ts";
 import type { Sink, Task } from "./task.ts";
 
 export interface FileSplit {
@@ -18,6 +19,8 @@ export interface FileSplit {
 export interface MapInput {
   readonly source: Source;
   readonly splits: readonly FileSplit[];
+  /** Set if the splits are plain UTF-8 from a pipe, which gives them only once. */
+  readonly readOnce?: boolean;
 }
 
 /** Hears of each record before it is mapped. */
@@ -32,8 +35,13 @@ export function tooManyBad({ skipBad }: Plan): string {
 }
 
 export async function runMapper(task: Task, input: MapInput, sink: Sink, onRecord?: OnRecord): Promise<void> {
-  for (let next = 0; next < input.splits.length; ) next = await new MapperRun(task, input, next, sink, onRecord).run();
+  // Those who watch records only sample them or show them. The task that makes the output has the last word on skips.
+  const check = task.plan.skipBad > 0 && !onRecord ? new SkipCheck(task, input) : undefined;
+  for (let next = 0; next < input.splits.length; ) {
+    next = await new MapperRun(task, check?.input ?? input, next, sink, onRecord, check).run();
+  }
   task.throwIfFatal();
+  await check?.verify(runMapper);
 }
 
 /**
@@ -49,6 +57,7 @@ class MapperRun {
   readonly #ctx: Context<unknown, unknown>;
   /** Set if bad records are to be skipped. */
   readonly #held: HeldEmits | undefined;
+  readonly #check: SkipCheck | undefined;
   #stage: Stage = "setup";
   #file: InputFile;
   #split: Split;
@@ -56,7 +65,14 @@ class MapperRun {
   /** Whether the job's code is running, or else the input format's. */
   #mapping = false;
 
-  constructor(task: Task, input: MapInput, first: number, sink: Sink, onRecord: OnRecord | undefined) {
+  constructor(
+    task: Task,
+    input: MapInput,
+    first: number,
+    sink: Sink,
+    onRecord: OnRecord | undefined,
+    check: SkipCheck | undefined,
+  ) {
     this.#task = task;
     this.#input = input;
     this.#first = first;
@@ -64,7 +80,8 @@ class MapperRun {
     this.#onRecord = onRecord;
     this.#file = input.splits[first]!.file;
     this.#split = input.splits[first]!.split;
-    this.#held = task.plan.skipBad > 0 ? new HeldEmits() : undefined;
+    this.#check = check;
+    this.#held = task.plan.skipBad > 0 ? new HeldEmits(check?.digest) : undefined;
     const through = this.#held?.before;
     this.#ctx = task.context(through?.(sink) ?? sink, {
       file: () => this.#fileName(),
@@ -102,6 +119,7 @@ class MapperRun {
         await this.#mapSplit(split, map);
       }
       this.#enter("cleanup");
+      if (this.#held) await inJobCode("map", () => this.#releaseLateEmits());
     });
     await settle();
     return next;
@@ -110,6 +128,12 @@ class MapperRun {
   #enter(stage: Stage): void {
     this.#stage = stage;
     if (this.#held) this.#held.holding = stage === "map";
+  }
+
+  /** Work that map started, and leaves for cleanup to await, may have emitted since the last record. */
+  #releaseLateEmits(): void {
+    const refusal = this.#held!.release();
+    if (refusal) throw refusal;
   }
 
   async #mapSplit(split: Split, map: Callback): Promise<void> {
@@ -181,11 +205,16 @@ class MapperRun {
     const task = this.#task;
     const unread = error instanceof RecordError && !this.#mapping ? error : undefined;
     if (error instanceof JobError || !(unread || this.#mapping) || ++task.skipped > task.plan.skipBad) throw error;
-    this.#held!.drop();
+    const reason = unread?.message ?? jobFailure("map", error).failure.reason;
+    // Map never saw a record that could not be read, so whatever is held then belongs to others.
+    if (!unread) {
+      this.#held!.drop();
+      this.#check?.noteSkipped(this.#file, batch, reason);
+    }
     task.outputs.setAside({
       file: this.#file.name,
       offset: (unread ?? batch).offset,
-      reason: unread?.message ?? jobFailure("map", error).failure.reason,
+      reason,
       record: recordText(unread ? unread.record : batch.value),
     });
   }
