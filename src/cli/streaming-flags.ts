@@ -32,7 +32,8 @@ const RARE_FLAGS: readonly Flag[] = [
   ...["verbose", "debug"].map((name) => ({ name, help: "" })),
 ];
 
-const SHARED = /^(workers|memory|split-size|encoding|recursive|tmp-dir|compress|overwrite|resume|json|quiet)$/;
+const SHARED =
+  /^(workers|memory|split-size|encoding|recursive|tmp-dir|compress|overwrite|resume|record-keys|json|quiet)$/;
 const OWN_FLAGS = [...RUN_FLAGS.filter(({ name }) => SHARED.test(name)), { name: "help", help: "Show this help" }];
 const FLAGS = [...HADOOP_FLAGS, ...RARE_FLAGS, ...OWN_FLAGS];
 

@@ -33,6 +33,8 @@ export interface RunOptions {
   readonly resume?: boolean | undefined;
   /** How many records that cannot be read, or that make map throw, to set aside. */
   readonly skipBad?: number | undefined;
+  /** Whether the run's record names the keys that map emitted most. They may be data that the output leaves out. */
+  readonly recordKeys?: boolean | undefined;
   /** Of the last step. */
   readonly reducers?: number | undefined;
   /** Threads. By default one for each core, as far as `memory` goes. */

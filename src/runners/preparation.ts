@@ -8,6 +8,7 @@ import { Configuration, type Settings } from "../job/configuration.ts";
 import { type Plan, planJob, type Source } from "../task/plan.ts";
 import { type JobSource, loadJob } from "./job-source.ts";
 import type { RunOptions } from "./options.ts";
+import { RECORD_KEYS_SETTING } from "./record.ts";
 
 export interface Preparation {
   readonly source: JobSource;
@@ -25,6 +26,8 @@ export async function prepare(source: JobSource, options: RunOptions): Promise<P
     : {};
   const conf = new Configuration(files, options.conf, settingsOf(options));
   outputCompression(conf);
+  // Otherwise a mistyped value would be found only when the work is done.
+  conf.getBoolean(RECORD_KEYS_SETTING);
   const sideFiles = sideFilesOf(options.files ?? []);
   const plans = planJob(await loadJob(source), { conf, params: options.params, sideFiles });
   const usual = plans[0]!.spec.piped ? ANY_ENCODING : "utf-8";
@@ -37,7 +40,7 @@ export async function prepare(source: JobSource, options: RunOptions): Promise<P
 }
 
 /** The options that are another spelling of a setting. */
-function settingsOf({ reducers, compress, skipBad, runner }: RunOptions): Settings {
+function settingsOf({ reducers, compress, skipBad, recordKeys, runner }: RunOptions): Settings {
   const compressing = compress !== undefined && compress.toLowerCase() !== "none";
   const settings = {
     "mapreduce.job.reduces": reducers,
@@ -45,6 +48,7 @@ function settingsOf({ reducers, compress, skipBad, runner }: RunOptions): Settin
     "mapreduce.output.fileoutputformat.compress.codec": compressing ? compress : undefined,
     "mapreduce.framework.name": runner,
     "howdah.skip.bad": skipBad,
+    [RECORD_KEYS_SETTING]: recordKeys,
   };
   return Object.fromEntries(Object.entries(settings).filter(([, value]) => value !== undefined)) as Settings;
 }

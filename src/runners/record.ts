@@ -1,13 +1,16 @@
 // The record that a run leaves in its output. Users keep these files, so every later release must read them:
 // a field may be added, but one that changes its meaning needs a new version and a migration.
 //
-// It must be safe to share as far as the data is. So it has no environment, configuration, params or error text.
-import type { HeavyKey } from "../task/heavy-keys.ts";
+// It must be as safe to share as the output is. So it has no environment, configuration, params or error text, and no
+// key unless the user asks: a job may leave its keys out of the output on purpose.
 import { NOTES_FOLDER } from "../task/outputs.ts";
 import type { TaskReport } from "../task/task.ts";
 
 export const RECORD_FILE = `${NOTES_FOLDER}/run.json`;
-export const RECORD_VERSION = 1;
+export const RECORD_VERSION = 2;
+
+/** The setting behind `--record-keys`. */
+export const RECORD_KEYS_SETTING = "howdah.record.keys";
 
 export interface RunRecord {
   readonly version: typeof RECORD_VERSION;
@@ -27,6 +30,8 @@ export interface RunRecord {
   };
   readonly inputFiles: number;
   readonly inputBytes: number;
+  /** Whether each part starts with the same header line. */
+  readonly partsHaveHeader?: boolean;
   readonly steps: readonly StepRecord[];
 }
 
@@ -36,8 +41,17 @@ export interface StepRecord extends TaskReport {
   /** Whether it has an aggregator or a combiner. */
   readonly combines: boolean;
   /** The most emitted first. */
-  readonly heavyKeys: readonly HeavyKey[];
+  readonly heavyKeys: readonly HeavyKeyRecord[];
   readonly tasks: readonly TaskRecord[];
+}
+
+export interface HeavyKeyRecord {
+  /** As text output shows it, shortened. Only with `--record-keys`, or from a record of version 1. */
+  readonly key?: string;
+  /** How many pairs map emitted with it. */
+  readonly records: number;
+  /** If not, `records` is an estimate. */
+  readonly exact: boolean;
 }
 
 export interface TaskRecord {

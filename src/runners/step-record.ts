@@ -6,7 +6,7 @@ import type { Success, Work } from "./attempt.ts";
 import type { SavedFile } from "./attempt-files.ts";
 import { mapBytes } from "./local/map-plan.ts";
 import type { RunResult } from "./options.ts";
-import type { AttemptRecord, RunRecord, StepRecord, TaskRecord } from "./record.ts";
+import { type AttemptRecord, RECORD_KEYS_SETTING, type RunRecord, type StepRecord, type TaskRecord } from "./record.ts";
 import { totalOf } from "./tally.ts";
 
 const HEAVY_KEYS = 10;
@@ -22,17 +22,20 @@ export function sizeOf(files: readonly { readonly size: number }[]): number {
   return files.reduce((sum, { size }) => sum + size, 0);
 }
 
-export function stepRecord({ reducers, fold, spec }: Plan, tasks: readonly FinishedTask[]): StepRecord {
+export function stepRecord({ reducers, fold, spec, conf }: Plan, tasks: readonly FinishedTask[]): StepRecord {
   const counted = tasks.filter(({ work }) => work.kind !== "sample").map(({ success }) => success);
+  const heaviest = heaviestOf(
+    counted.map(({ heavyKeys, report }) => ({ heavyKeys, emitted: report.records.MAP_OUTPUT_RECORDS })),
+    HEAVY_KEYS,
+  );
   return {
     reducers,
     reduce: fold ? "aggregator" : spec.reduce ? "code" : "identity",
     combines: Boolean(fold ?? spec.combine),
     ...totalOf(counted.map(({ report }) => report)),
-    heavyKeys: heaviestOf(
-      counted.map(({ heavyKeys, report }) => ({ heavyKeys, emitted: report.records.MAP_OUTPUT_RECORDS })),
-      HEAVY_KEYS,
-    ),
+    heavyKeys: conf.getBoolean(RECORD_KEYS_SETTING)
+      ? heaviest
+      : heaviest.map(({ records, exact }) => ({ records, exact })),
     tasks: tasks.map(taskRecord),
   };
 }

@@ -15,7 +15,7 @@ function report(options, seconds = 1) {
   }`);
   const input = ODD_KEYS.map((key, i) => `${key}\n`.repeat(8 - i)).join("");
   const folder = folderWith({ "<u>.ts": job, [ODD_FILE]: input });
-  printedBy(folder, "run", "<u>.ts", ODD_FILE, "out");
+  printedBy(folder, "run", "<u>.ts", ODD_FILE, "out", "--record-keys");
   stretch(join(folder, "out/.howdah/run.json"), seconds);
   printedBy(folder, "report", "out");
   return open(folder, "out-report.html", options);

@@ -34,9 +34,9 @@ function adviceIn(folder) {
 describe("the record", () => {
   test("has the job, its settings, tasks, attempts and counters", () => {
     const folder = folderWith();
-    printedBy(folder, "run", "wordcount", WORDS, "out", "--split-size", "36", "--reducers", "2");
+    printedBy(folder, "run", "wordcount", WORDS, "out", "--split-size", "36", "--reducers", "2", "--record-keys");
     const record = recordIn(join(folder, "out"));
-    expect(record).toMatchObject({ version: 1, job: "wordcount", inputBytes: 73, settings: { splitBytes: 36 } });
+    expect(record).toMatchObject({ version: 2, job: "wordcount", inputBytes: 73, settings: { splitBytes: 36 } });
     const [{ records, tasks, heavyKeys }] = record.steps;
     expect(records).toMatchObject({ MAP_INPUT_RECORDS: 6, MAP_OUTPUT_RECORDS: 11, REDUCE_INPUT_RECORDS: 6 });
     const summary = tasks.map(({ kind, inputRecords, attempts }) => `${kind} ${inputRecords} ${attempts[0].outcome}`);
@@ -72,7 +72,7 @@ describe("the record", () => {
       "in/large": many(200_000, (i) => (i % 4 === 0 ? "hot" : i % 400 === 1 ? "rare" : i)),
       "in/small": many(20, () => "rare"),
     });
-    printedBy(folder, "run", "wordcount", "in", "out", "--split-size", "600k");
+    printedBy(folder, "run", "wordcount", "in", "out", "--split-size", "600k", "--record-keys");
     const { heavyKeys } = recordIn(join(folder, "out")).steps[0];
     expect(heavyKeys).toMatchObject([{ key: "hot", exact: false }]);
     expect(Math.abs(heavyKeys[0].records - 50_000)).toBeLessThan(10_000);
@@ -103,7 +103,9 @@ describe("the advice names", () => {
 
   test("skew, and the key behind it", () => {
     const input = many(30_000, (i) => (i % 10 ? "hot" : i));
-    expect(adviceIn(ran(LINES, input, "--reducers 3"))).toMatch(/skewed\. Reducer \d got 93% .* key 'hot'/);
+    expect(adviceIn(ran(LINES, input, "--reducers 3 --record-keys"))).toMatch(
+      /skewed\. Reducer \d got 93% .* key 'hot'/,
+    );
   });
 
   test("a file that could not be split", () => {
@@ -153,7 +155,7 @@ test.each([
   ["a file", () => folderWith({ out: "" }), /out is a file/],
   ["a record cut short", () => edited((record) => JSON.stringify(record).slice(0, 99)), /damaged: it is not JSON/],
   ["a missing field", () => edited((record) => void delete record.steps[0].tasks), /steps\.0\.tasks is missing/],
-  ["a later version", () => edited((record) => JSON.stringify({ ...record, version: 2 })), /version 2.*Upgrade/],
+  ["a later version", () => edited((record) => JSON.stringify({ ...record, version: 3 })), /version 3.*Upgrade/],
 ])("report refuses %s", (_, make, message) => {
   const folder = make();
   expect(howdah(folder, ["report", "out"])).toEqual({ status: 2, stdout: "", stderr: expect.stringMatching(message) });

@@ -22,6 +22,15 @@ const NOTICEABLE_YARN_SECONDS = 30;
 /** A reducer with this many times the others' mean holds the run up. */
 const SKEW = 3;
 
+export const RECORD_KEYS_ADVICE = "To see the keys themselves, run the job again with --record-keys.";
+
+function oneKeyRemedy(key: string | undefined): string {
+  const remedy =
+    "makes most of that, and one key cannot be shared. Combine its values, or spread it over several keys and " +
+    "merge their results in a second step.";
+  return key === undefined ? `The heaviest key ${remedy} ${RECORD_KEYS_ADVICE}` : `The key ${brief(key)} ${remedy}`;
+}
+
 const skew: Rule = (step) => {
   const partitions = partitionsOf(step);
   const total = sum(partitions, ({ records }) => records);
@@ -32,8 +41,7 @@ const skew: Rule = (step) => {
   // After a combiner, how often map emitted a key says little of what its reducer got.
   const oneKey = heaviest && !step.combines && heaviest.records > most / 2;
   const remedy = oneKey
-    ? `The key ${brief(heaviest.key)} makes most of that, and one key cannot be shared. Combine its values, or ` +
-      "spread it over several keys and merge their results in a second step."
+    ? oneKeyRemedy(heaviest.key)
     : "Try another number of reducers, a partition function that spreads the keys, or totalOrder.";
   return {
     title: "The reducers are skewed",

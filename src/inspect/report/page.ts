@@ -3,7 +3,7 @@ import { RECORD_COUNTERS, type RecordCounts } from "../../job/counters.ts";
 import { formatDuration, formatSize } from "../../job/sizes.ts";
 import type { RunRecord, StepRecord } from "../../runners/record.ts";
 import { type Content, type Html, html, number, page, some } from "../html.ts";
-import type { Advice } from "./advice.ts";
+import { type Advice, RECORD_KEYS_ADVICE } from "./advice.ts";
 import { busySeconds, greatest, partitionsOf, percent, spanSeconds, sum, tasksOf, workerNoun } from "./figures.ts";
 import { HUES, taskLabel, timeline } from "./timeline.ts";
 
@@ -92,13 +92,15 @@ function partitions(step: StepRecord): Html {
 }
 
 function heavyKeys({ heavyKeys: keys }: StepRecord): Html {
-  const rows = keys.map(({ key, records, exact }) => ({
-    label: key === "" ? "(empty key)" : key,
+  const rows = keys.map(({ key, records, exact }, i) => ({
+    label: key === "" ? "(empty key)" : (key ?? `rank ${i + 1}`),
     amount: records,
     text: exact ? number(records) : `≈ ${number(Number(records.toPrecision(2)))}`,
   }));
   const caption = `The pairs that map emitted for each${keys.every(({ exact }) => exact) ? "" : ", from a sample"}.`;
-  return card("Heaviest keys", keys.length > 0 ? [aside(caption), bars(rows, HUES.map)] : aside("No key stands out."));
+  const unnamed = keys.some(({ key }) => key === undefined);
+  const content = [aside(caption), bars(rows, HUES.map), unnamed && aside(RECORD_KEYS_ADVICE)];
+  return card("Heaviest keys", keys.length > 0 ? content : aside("No key stands out."));
 }
 
 function combiner({ combines, records }: StepRecord): Html {

@@ -61,7 +61,7 @@ const STEP = object({
   records: object(amounts(...Object.keys(RECORD_COUNTERS))),
   counters: each(each(integer)),
   shuffle: object(amounts("spills", "spilledBytes", "spillSeconds", "intermediateMerges")),
-  heavyKeys: list(object({ key: text, records: amount, exact: flag })),
+  heavyKeys: list(object({ key: optional(text), records: amount, exact: flag })),
   tasks: list(TASK),
 });
 
@@ -72,8 +72,15 @@ const RUN = object({
   started: is((value) => typeof value === "string" && !Number.isNaN(Date.parse(value))),
   ...amounts("seconds", "inputFiles", "inputBytes"),
   settings: object({ ...amounts("workers", "memoryBytes", "bufferBytes", "splitBytes"), encoding: text }),
+  partsHaveHeader: optional(flag),
   steps: list(STEP, 1),
 });
+
+/** Brings a record of an earlier version up to the current one. Anything else is returned as it is. */
+function migrated(record: unknown): unknown {
+  // Version 2 only lets a heavy key go unnamed, so a record of version 1 is one that names them all.
+  return isObject(record) && record.version === 1 ? { ...record, version: 2 } : record;
+}
 
 export function readRecord(output: string): RunRecord {
   const stats = refusing(`read ${output}`, () => statSync(output));
@@ -102,7 +109,8 @@ export function parseRecord(output: string, json: string | undefined): RunRecord
       `${path} is of version ${record.version}, and this Howdah reads up to ${RECORD_VERSION}. Upgrade Howdah`,
     );
   }
-  const fault = RUN(record);
+  const current = migrated(record);
+  const fault = RUN(current);
   if (fault !== undefined) throw damaged(`${harmless(fault.slice(1)) || "the record"} is missing or wrong`);
-  return record as RunRecord;
+  return current as RunRecord;
 }
