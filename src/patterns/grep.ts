@@ -1,5 +1,6 @@
-import { param, UsageError, withParams } from "howdah";
-import { textOf } from "./shared/lines.ts";
+import { isUtf8 } from "node:buffer";
+import { param, UsageError, ValueError, withParams } from "howdah";
+import { bytesOf, textOf } from "./shared/lines.ts";
 import { selection } from "./shared/selection.ts";
 
 const description = `Keep the lines that match a pattern, in input order
@@ -13,6 +14,9 @@ const params = {
   fixed: param.boolean({ description: "Take the pattern as plain text" }),
 };
 
+/** A character beyond ASCII, or an escape that can name one: `\xe9`, `\u00e9`, `\p{L}`. */
+const BEYOND_ASCII = /\P{ASCII}|\\(?:x[89a-fA-F]|u(?!00[0-7])|[pP])/u;
+
 function compile(source: string, ignoreCase: boolean): RegExp {
   try {
     return new RegExp(source, ignoreCase ? "isu" : "su");
@@ -25,9 +29,19 @@ function compile(source: string, ignoreCase: boolean): RegExp {
 
 export default withParams({ description, params }, ({ pattern, ignoreCase, invert, fixed }) => {
   const expression = compile(fixed ? pattern.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&") : pattern, ignoreCase);
+  const needsDecoding = BEYOND_ASCII.test(expression.source.replaceAll("\\\\", ""));
   return selection((line, _place, ctx) => {
     const text = textOf(line, "utf8");
-    if (text.includes("\ufffd")) ctx.counter("grep", "Lines with damaged text, or in need of --encoding").add();
-    return expression.test(text) !== invert;
+    const matches = expression.test(text);
+    if (text.includes("\ufffd")) {
+      if (!matches && needsDecoding && !isUtf8(bytesOf(line))) {
+        throw new ValueError(
+          "the line is not UTF-8, so the pattern's characters beyond ASCII may be in it unseen. Name the input's " +
+            "--encoding, such as windows-1252, or leave such lines out with --skip-bad N",
+        );
+      }
+      ctx.counter("grep", "Lines with damaged text, or in need of --encoding").add();
+    }
+    return matches !== invert;
   });
 });
