@@ -31,8 +31,12 @@ interface Label {
   text: string;
 }
 
-/** Numbers come first, by size, and then text. Each keeps its spelling, so 7 and 007 are neighbours. */
-function labelOf(text: string): Label {
+/**
+ * An empty cell comes first: like SQL's NULL it makes a group, so that the groups add up to the whole. Then come
+ * numbers, by size, and then text. Each keeps its spelling, so 7 and 007 are neighbours.
+ */
+function labelOf(text: string | null): Label {
+  if (text === null) return { rank: "", text: "" };
   const number = parseDecimal(text);
   return { rank: number ? sortable(number) : "~", text };
 }
@@ -55,11 +59,11 @@ export default withParams({ description, params }, ({ by, agg, missing, ...optio
       if (row === "totals") return ctx.counter("aggregate", "Rows of totals").add();
       const { group, cells } = row;
       const absent = group.indexOf(null);
-      if (absent >= 0) return ctx.counter("aggregate", `Rows without ${query.by[absent]}`).add();
+      if (absent >= 0) ctx.counter("aggregate", `Rows without ${query.by[absent]}`).add();
       for (const [i, counter] of counters.entries()) {
         if (counter && cells[i] === null) ctx.counter("aggregate", counter).add();
       }
-      return ctx.emit(grouped ? (group as string[]).map(labelOf) : null, cells);
+      return ctx.emit(grouped ? group.map(labelOf) : null, cells);
     },
     totalOrder: true,
     reduce: query.aggregator,

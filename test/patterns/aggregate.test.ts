@@ -14,6 +14,7 @@ test.each(["America/New_York", "Asia/Kolkata"])("first and last comment by user,
   const { stdout, stderr } = howdah(ROOT, args.split(" "), { env: { ...process.env, TZ } });
   expect(stdout).toBe(
     textOf([
+      "\t2011-01-05T08:00:00.000Z\t2011-01-05T08:00:00.000Z\t1",
       "-1\t2012-02-29T00:00:00.000Z\t2012-02-29T00:00:00.000Z\t1",
       "9\t2010-12-31T23:59:59.997Z\t2010-12-31T23:59:59.997Z\t1",
       "12\t2009-07-01T12:00:00.120Z\t2011-03-13T02:30:00.000Z\t3",
@@ -134,7 +135,9 @@ test("keys keep their spelling, and cannot break a line", async () => {
   const keys = ["b", "007", 7, 10, "a\tb", "a\\tb", "a\r\nb", null, ""];
   const files = { "a.jsonl": textOf(keys.map((id) => JSON.stringify({ user: { id }, n: 1 }))) };
   const { text, counters } = await runBuiltIn("aggregate", files, { by: "user.id,N" });
-  expect(text).toBe(textOf(["007", "7", "10", "a\\tb", "a\\r\\nb", "a\\\\tb", "b"].map((key) => `${key}\t1\t1`)));
+  expect(text).toBe(
+    textOf(["\t1\t2", ...["007", "7", "10", "a\\tb", "a\\r\\nb", "a\\\\tb", "b"].map((key) => `${key}\t1\t1`)]),
+  );
   expect(counters).toEqual({ aggregate: { "Rows without user.id": 2 } });
 });
 

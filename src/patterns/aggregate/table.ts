@@ -30,7 +30,7 @@ export interface TableOptions extends Spelling {
 /** An empty cell is null. */
 export interface Row {
   readonly group: readonly (string | null)[];
-  /** For the query's columns. Those of a row that belongs to no group are not read. */
+  /** For the query's columns. */
   readonly cells: readonly (Quantity | string | null)[];
 }
 
@@ -174,7 +174,6 @@ class Table {
       const cell = this.#cell(record, finding);
       if (group.length < this.query.by.length) {
         group.push(cell === null ? null : `${cell}`);
-        if (cell === null) break;
       } else if (cell === null || finding.need === "text") {
         cells.push(cell === null ? null : `${cell}`);
       } else {
