@@ -14,10 +14,11 @@ await build({
   input: {
     index: "src/index.ts",
     howdah: "src/cli/main.ts",
+    internal: "src/internal.ts",
     inspector: "src/inspect/thread.ts",
-    worker: "src/runners/local/worker.ts",
+    worker: "src/executors/threads/worker.ts",
     "streaming-job": "src/streaming/job.ts",
-    "yarn-task": "src/runners/yarn/container/main.ts",
+    "yarn-task": "src/executors/yarn/container/main.ts",
     ...Object.fromEntries(builtIns),
   },
   platform: "node",
@@ -33,7 +34,7 @@ await build({
     dir: "dist",
     comments: false,
     // Each file costs a millisecond to load, in each thread. So what every run needs is one, with its imports.
-    codeSplitting: { groups: [{ name: "engine", test: /src.(index|runners.run|runners.local.index)\.ts$/ }] },
+    codeSplitting: { groups: [{ name: "engine", test: /src.(index|runners.run)\.ts$/ }] },
   },
 });
 

@@ -44,6 +44,8 @@ export interface Failure {
   readonly retryable?: boolean;
   /** How many attempts failed, if more than one. */
   readonly attempts?: number;
+  /** Set if the run has kept its finished tasks for `resume`, in these folders. */
+  readonly kept?: { readonly tasks: number; readonly folders: readonly string[] };
 }
 
 /** The job started and failed. */
@@ -55,7 +57,7 @@ export class JobError extends HowdahError {
   }
 }
 
-function describe({ reason, task, file, line, offset, record, key, attempts, frames = [] }: Failure): string {
+function describe({ reason, task, file, line, offset, record, key, attempts, frames = [], kept }: Failure): string {
   const position = [file, line && `line ${line}`, offset !== undefined && `byte ${offset}`].filter(Boolean).join(", ");
   const details = Object.entries({
     input: position,
@@ -67,12 +69,25 @@ function describe({ reason, task, file, line, offset, record, key, attempts, fra
     reason,
     ...details.map(([label, text]) => `  ${`${label}:`.padEnd(8)}${text}`),
     ...frames.map((frame) => `    at ${frame}`),
+    ...(kept ? [describeKept(kept)] : []),
   ];
-  return lines.join("\n").split("\n").map(harmless).join("\n");
+  return lines.join("\n").split("\n").map(escapeControlChars).join("\n");
+}
+
+export function describeKept({ tasks, folders }: NonNullable<Failure["kept"]>): string {
+  return (
+    `${tasks} finished ${tasks === 1 ? "task is" : "tasks are"} kept for a week. To go on, run the command again ` +
+    `with --resume.\nTo discard the work now: rm -r ${folders.map(shellWord).join(" ")}`
+  );
+}
+
+/** A word as it must be typed in a shell. */
+export function shellWord(word: string): string {
+  return /^[\w/.:=#-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }
 
 /** Text that may come from the data, with its control characters escaped so that it cannot drive the terminal. */
-export function harmless(text: string): string {
+export function escapeControlChars(text: string): string {
   return text.replace(/(?!\t)\p{Cc}/gu, (control) => `\\x${control.charCodeAt(0).toString(16).padStart(2, "0")}`);
 }
 
@@ -83,7 +98,7 @@ export function readable(value: unknown): unknown {
 }
 
 /** A value on one short line, with control characters escaped so that data cannot drive the terminal. */
-export function brief(value: unknown): string {
+export function preview(value: unknown): string {
   const text = inspect(readable(value), {
     breakLength: Infinity,
     compact: true,
@@ -100,6 +115,19 @@ export function isSystemError(error: unknown): error is NodeJS.ErrnoException {
 /** The operating system's words for a failed call, such as "no space left on device". */
 export function systemReason(error: NodeJS.ErrnoException): string {
   return getSystemErrorMap().get(error.errno ?? 0)?.[1] ?? error.message;
+}
+
+/** For tidying and looking about, which are never the reason for a failure. */
+export function quietly<T>(operation: () => T): T | undefined {
+  try {
+    return operation();
+  } catch {
+    return undefined;
+  }
+}
+
+export function succeeds(operation: () => unknown): boolean {
+  return quietly(() => [operation()]) !== undefined;
 }
 
 function explaining<T>(action: string, operation: () => T, errorOf: (reason: string) => Error): T {

@@ -1,4 +1,6 @@
 /// <reference types="node" preserve="true" />
+
+export type { Progress, RunOptions, RunResult } from "./driver/options.ts";
 export { type Failure, JobError, RecordError, UsageError, ValueError } from "./errors.ts";
 export * from "./formats/index.ts";
 export * from "./job/aggregators/index.ts";
@@ -13,8 +15,7 @@ export { pipeline, resultsOf, withParams } from "./job/pipeline.ts";
 export type { Scratch, Spool } from "./job/scratch.ts";
 export { type JoinKind, type JoinSide, type JoinSpec, join } from "./joins/join.ts";
 export { type SideTable, type SideTableSpec, sideTable } from "./joins/side-table.ts";
-export { type MemoryOptions, type MemoryResult, runInMemory } from "./runners/memory/index.ts";
-export type { Progress, RunOptions, RunResult } from "./runners/options.ts";
+export { type MemoryOptions, type MemoryResult, runInMemory } from "./runners/in-memory.ts";
 export { run } from "./runners/run.ts";
 export { ByteReader } from "./types/byte-reader.ts";
 export { ByteWriter } from "./types/byte-writer.ts";

@@ -7,7 +7,7 @@ import type { Settings } from "./part.ts";
 /** Both peaks allow 142 MB above `--memory`, for Node and two threads. */
 const FULL = { mebibytes: 5120, memory: "256m", peakMB: 410, smallRounds: 3 };
 const SHORT = { mebibytes: 240, memory: "32m", peakMB: 176, smallRounds: 1 };
-const MOST_TIMES_AS_LONG = 13;
+const MAX_TIMES_AS_LONG = 13;
 
 async function sort(mebibytes: number, memory: string): Promise<Sample> {
   const { path } = new Inputs(1).tera(mebibytes);
@@ -28,5 +28,5 @@ export async function largeSort({ short }: Settings): Promise<void> {
   console.log(`  Ten times the input took ${times.toFixed(1)} times as long`);
   if ([...small, large].some((sample) => sample.peakMB >= peakMB))
     throw new Error(`the peak must be under ${peakMB} MB`);
-  if (!short && times > MOST_TIMES_AS_LONG) throw new Error(`it may take ${MOST_TIMES_AS_LONG} times as long`);
+  if (!short && times > MAX_TIMES_AS_LONG) throw new Error(`it may take ${MAX_TIMES_AS_LONG} times as long`);
 }

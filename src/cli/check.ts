@@ -1,11 +1,12 @@
 // howdah check
-import { brief, harmless, JobError } from "../errors.ts";
+
+import { bytesOf } from "../driver/budget.ts";
+import { escapeControlChars, JobError, preview } from "../errors.ts";
 import type { Fault, Verdict } from "../inspect/check/check.ts";
 import { inspect } from "../inspect/inspect.ts";
-import { MiB } from "../job/sizes.ts";
-import { bytesOf } from "../runners/budget.ts";
-import type { JobSource } from "../runners/job-source.ts";
-import { withJobFrames } from "../runners/stack.ts";
+import { MiB } from "../sizes.ts";
+import type { JobSource } from "../task/job-source.ts";
+import { withJobFrames } from "../task/stack.ts";
 import { table } from "./flags.ts";
 import { type InspectingCommand, parseInspection } from "./inspection-arguments.ts";
 import { print } from "./terminal.ts";
@@ -38,7 +39,7 @@ function verdictText(source: JobSource, { records, sampled, agreed, remarks, fau
   return [
     `${source.name} on ${sampled ? `a sample of ${count} (--sample takes more)` : count}, run again:\n` +
       table(fault ? [...trials, [fault.failure ? "FAILS" : "DIFFERS", fault.trial]] : trials),
-    ...remarks.map(harmless),
+    ...remarks.map(escapeControlChars),
     fault ? faultText(source, fault) : "The results do not depend on how the work was divided.",
   ].join("\n\n");
 }
@@ -48,7 +49,7 @@ function faultText(source: JobSource, { trial, cause, difference, reordered, fai
   if (failure) return `${withJobFrames(new JobError(failure), source.bundle?.sourceMap).message}\n\n${likely}`;
   const { output, key, expected, actual } = difference!;
   const what = reordered ? "The same records come in another order, from" : "The first difference is at";
-  const where = `${key === "" ? "these" : `the key ${brief(key)}`}${output === "part" ? "" : ` in ${brief(output)}`}`;
+  const where = `${key === "" ? "these" : `the key ${preview(key)}`}${output === "part" ? "" : ` in ${preview(output)}`}`;
   return `${what} ${where}:\n${table([...sideRows("at first", expected), ...sideRows(trial, actual)])}\n\n${likely}`;
 }
 

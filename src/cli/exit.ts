@@ -1,6 +1,6 @@
 // Ends the process. The job file ran in this thread too, and may have left a timer or a connection open.
 import type { Worker } from "node:worker_threads";
-import { STOP_MS, stopThread } from "../runners/threads.ts";
+import { STOP_MS, stopThread } from "../executors/threads/stop.ts";
 import { tell } from "./terminal.ts";
 
 const threads = new Set<Worker>();

@@ -1,7 +1,8 @@
 // The arguments that `stages` and `check` share: a job, its input, and the flags of `run` that bear on its results.
+
+import type { RunOptions } from "../driver/options.ts";
 import { UsageError } from "../errors.ts";
-import type { JobSource } from "../runners/job-source.ts";
-import type { RunOptions } from "../runners/options.ts";
+import type { JobSource } from "../task/job-source.ts";
 import { Arguments, type Flag, flagTable } from "./flags.ts";
 import { paramFlags, parseJobArguments } from "./job-arguments.ts";
 import { flagOptions, FLAGS as RUN_FLAGS } from "./run.ts";

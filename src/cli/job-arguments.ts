@@ -3,7 +3,7 @@ import { UsageError } from "../errors.ts";
 import type { Job } from "../job/job.ts";
 import { currentName } from "../job/old-keys.ts";
 import { flagOf } from "../job/params.ts";
-import { findJob, type JobSource, loadJob } from "../runners/job-source.ts";
+import { findJob, type JobSource, loadJob } from "../task/job-source.ts";
 import { Arguments, type Flag } from "./flags.ts";
 
 export interface JobArguments {

@@ -1,7 +1,8 @@
 #!/usr/bin/env node
-import { readFileSync } from "node:fs";
+
 import { constants } from "node:os";
 import { HowdahError, UsageError } from "../errors.ts";
+import { disk } from "../storage/local.ts";
 import { exit } from "./exit.ts";
 import { table } from "./flags.ts";
 import { print, tell } from "./terminal.ts";
@@ -34,7 +35,7 @@ howdah <command> --help says more. howdah --version prints the version.`;
 async function dispatch([name, ...argv]: readonly string[], signal: AbortSignal) {
   if (name === "--help" || name === "-h" || name === "help") return print(HELP);
   if (name === "--version")
-    return print(JSON.parse(readFileSync(new URL("../package.json", import.meta.url), "utf8")).version);
+    return print(JSON.parse(disk.readFile(new URL("../package.json", import.meta.url)).toString()).version);
   const command = COMMANDS.get(name ?? "");
   if (!command)
     throw new UsageError(`${name === undefined ? "name a command" : `unknown command "${name}"`}\n\n${HELP}`);

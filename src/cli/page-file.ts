@@ -1,11 +1,11 @@
 import { chmodSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { refusing, UsageError } from "../errors.ts";
 import { PAGE_START } from "../inspect/html.ts";
-import { MiB } from "../job/sizes.ts";
+import { MiB } from "../sizes.ts";
 import { print, tell } from "./terminal.ts";
 
 /** Far above any page of ours. */
-const MOST_PAGE_BYTES = 256 * MiB;
+const MAX_PAGE_BYTES = 256 * MiB;
 
 /**
  * A page shows what is in a run's record, or in inputs and side files. Who may read those depends on every folder above
@@ -19,7 +19,7 @@ export function refuseOtherFile(path: string): void {
   refusing(`write ${path}`, () => {
     const stats = statSync(path, { throwIfNoEntry: false });
     if (!stats?.isFile() || stats.size === 0) return;
-    if (stats.size < MOST_PAGE_BYTES && readFileSync(path, "latin1").startsWith(PAGE_START)) return;
+    if (stats.size < MAX_PAGE_BYTES && readFileSync(path, "latin1").startsWith(PAGE_START)) return;
     throw new UsageError(`${path} exists and is not one of howdah's pages. Name another file with --html`);
   });
 }

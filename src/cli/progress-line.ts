@@ -1,5 +1,5 @@
-import { formatDuration, formatSize } from "../job/sizes.ts";
-import type { Progress } from "../runners/options.ts";
+import type { Progress } from "../driver/options.ts";
+import { formatDuration, formatSize } from "../sizes.ts";
 
 const BAR_WIDTH = 20;
 const CLEAR_LINE = "\r\x1b[K";

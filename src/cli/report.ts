@@ -1,13 +1,17 @@
 // howdah report
+
 import { basename, resolve } from "node:path";
-import { harmless, UsageError } from "../errors.ts";
+import { RECORD_FILE } from "../driver/record.ts";
+import { escapeControlChars, UsageError } from "../errors.ts";
 import { adviceOn } from "../inspect/report/advice.ts";
 import { reportPage } from "../inspect/report/page.ts";
 import { parseRecord, readRecord } from "../inspect/report/read-record.ts";
 import { Configuration } from "../job/configuration.ts";
-import { localPath } from "../runners/local/inputs.ts";
-import { fetchRecord } from "../runners/yarn/fetch-record.ts";
-import { isRemote } from "../runners/yarn/paths.ts";
+import { findClient } from "../storage/hadoop/client.ts";
+import { FileShell, shellFailure } from "../storage/hadoop/file-shell.ts";
+import { isRemote, literal } from "../storage/hadoop/paths.ts";
+import { FAIL_FAST_SETTINGS } from "../storage/hadoop/settings.ts";
+import { localPath } from "../storage/local-listing.ts";
 import { Arguments, type Flag, flagTable } from "./flags.ts";
 import { refuseOtherFile, savePage } from "./page-file.ts";
 import { print, tell } from "./terminal.ts";
@@ -18,6 +22,16 @@ const FLAGS: readonly Flag[] = [
   { name: "html", value: "FILE", help: "Where the page goes; - prints it (default: <output>-report.html, here)" },
   { name: "help", help: "Show this help" },
 ];
+
+/** The text of the record in an output on the cluster, or nothing if it has none. */
+async function fetchRecord(output: string, signal: AbortSignal): Promise<string | undefined> {
+  const settings = Object.entries(FAIL_FAST_SETTINGS).flatMap(([key, value]) => ["-D", `${key}=${value}`]);
+  const shell = new FileShell([findClient(), "fs", ...settings], { detached: true, signal });
+  const { ok, stdout, stderr } = await shell.attempt(["-cat", literal(`${output.replace(/\/+$/, "")}/${RECORD_FILE}`)]);
+  if (ok) return stdout;
+  if (stderr.includes("No such file or directory")) return undefined;
+  throw shellFailure(`read the record in ${output}`, stderr);
+}
 
 export async function main(argv: readonly string[], signal: AbortSignal): Promise<void> {
   const args = new Arguments(argv, FLAGS);
@@ -35,6 +49,6 @@ export async function main(argv: readonly string[], signal: AbortSignal): Promis
   const path = args.text("html") ?? `${inside ? "../" : ""}${basename(folder)}-report.html`;
   refuseOtherFile(path);
   const advice = adviceOn(record);
-  for (const { title, text } of advice) await tell(harmless(`${title}. ${text}`));
+  for (const { title, text } of advice) await tell(escapeControlChars(`${title}. ${text}`));
   await savePage(path, reportPage(record, advice));
 }

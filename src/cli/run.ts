@@ -1,8 +1,9 @@
 // howdah run
+
+import type { RunOptions, RunResult } from "../driver/options.ts";
 import { UsageError } from "../errors.ts";
-import { builtIns, type JobSource, loadJob } from "../runners/job-source.ts";
-import type { RunOptions, RunResult } from "../runners/options.ts";
-import { rehearseSource, runSource } from "../runners/run.ts";
+import { dryRunSource, runSource } from "../runners/run.ts";
+import { builtIns, type JobSource, loadJob } from "../task/job-source.ts";
 import { Arguments, type Flag, flagTable, table } from "./flags.ts";
 import { definitionsOf, type JobArguments, paramFlags, parseJobArguments } from "./job-arguments.ts";
 import { ProgressLine } from "./progress-line.ts";
@@ -17,18 +18,18 @@ export const FLAGS: readonly Flag[] = [
   {
     name: "memory",
     value: "SIZE",
-    help: "For the engine's buffers, such as 512m (default: a quarter of the machine's)",
+    help: "Memory for the whole run, such as 512m (default: a quarter of the machine's)",
   },
   { name: "split-size", value: "SIZE", help: "Input for each map task (default: about 32m; 128m with an aggregator)" },
-  { name: "encoding", value: "NAME", help: "Of the input text (default: utf-8)" },
+  { name: "encoding", value: "NAME", help: "Text encoding of the input (default: utf-8)" },
   { name: "recursive", help: "Read the sub-folders of input folders" },
   { name: "tmp-dir", value: "DIR", help: "Where scratch files go" },
   { name: "D", value: "key=value", help: "A Hadoop setting, or one for the job's ctx.conf" },
   { name: "conf", value: "FILE.xml", help: "Settings in the layout of core-site.xml" },
   { name: "files", value: "A,B#NAME", help: "Side files, for ctx.sideFile(name)" },
-  { name: "compress", value: "NAME", help: "Of the output: gzip, deflate or snappy" },
+  { name: "compress", value: "NAME", help: "Compress the output with gzip, deflate or snappy" },
   { name: "overwrite", help: "Replace an earlier job's output, once the new one is complete" },
-  { name: "resume", help: "Reuse the finished tasks of the same command, if it was killed" },
+  { name: "resume", help: "Reuse the finished tasks of the same command, if it failed or was killed" },
   { name: "skip-bad", value: "N", help: "Set aside up to N records that cannot be read or that make map throw" },
   { name: "record-keys", help: "Save the heaviest keys in the output folder, for howdah report to name" },
   { name: "runner", value: "local|yarn", help: "Where the tasks run (default: local)" },
@@ -47,7 +48,7 @@ export async function main(argv: readonly string[], signal: AbortSignal): Promis
   if (args.switch("help")) return print(jobHelp(parsed));
   const runner = args.text("runner") as RunOptions["runner"];
   const options = { ...optionsOf(parsed), runner, nodeArchive: args.text("node-archive"), signal };
-  if (args.switch("dry-run")) return print(await rehearseSource(source, options));
+  if (args.switch("dry-run")) return print(await dryRunSource(source, options));
   await runAndReport(source, options, args);
 }
 

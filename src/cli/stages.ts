@@ -9,7 +9,7 @@ import { refuseOtherFile, savePage } from "./page-file.ts";
 import { tell } from "./terminal.ts";
 
 const PAGE_RECORDS = 20;
-const MOST_PAGE_RECORDS = 200;
+const MAX_PAGE_RECORDS = 200;
 
 const COMMAND: InspectingCommand = {
   name: "stages",
@@ -61,7 +61,7 @@ async function draw({ source, options, args, own }: Inspection): Promise<void> {
   const key = args.text(own("key"));
   if (path === undefined) throw new UsageError("say where the page goes: --html FILE");
   if (args.text(own("named")) !== undefined) throw new UsageError("--named goes with the stage reduce");
-  if (limit > MOST_PAGE_RECORDS) throw new UsageError(`a page can follow ${MOST_PAGE_RECORDS} records, not ${limit}`);
+  if (limit > MAX_PAGE_RECORDS) throw new UsageError(`a page can follow ${MAX_PAGE_RECORDS} records, not ${limit}`);
   refuseOtherFile(path);
   const flow = await inspect("traceFlow", source, options, { step: args.count(own("step")), limit });
   for (const omission of flow.omissions) await tell(omission);

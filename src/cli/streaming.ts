@@ -1,12 +1,12 @@
 // howdah streaming
 import { tmpdir } from "node:os";
 import { resolve } from "node:path";
-import { harmless, UsageError } from "../errors.ts";
+import { escapeControlChars, UsageError } from "../errors.ts";
 import { Configuration, type Settings } from "../job/configuration.ts";
-import { localPath } from "../runners/local/inputs.ts";
-import { isRemote } from "../runners/yarn/paths.ts";
+import { isRemote } from "../storage/hadoop/paths.ts";
+import { localPath } from "../storage/local-listing.ts";
+import { withDistributedCache } from "../streaming/cache-setup.ts";
 import { recipeOf } from "../streaming/recipe.ts";
-import { withShipment } from "../streaming/shipping.ts";
 import { warningsIn } from "../streaming/warnings.ts";
 import type { Arguments } from "./flags.ts";
 import { definitionsOf } from "./job-arguments.ts";
@@ -40,7 +40,7 @@ export async function main(argv: readonly string[], signal: AbortSignal): Promis
   const recipe = recipeOf(args, given);
   for (const key of Object.keys(given.settings())) {
     const [, flag] = IGNORED_KEYS.find(([keys]) => keys.test(key)) ?? [];
-    if (flag) await tell(`howdah: ${harmless(key)} has no effect here. Use ${flag}`);
+    if (flag) await tell(`howdah: ${escapeControlChars(key)} has no effect here. Use ${flag}`);
   }
   const urlOf = (path: string): string => `file:${resolve(localPath(path))}`;
   const conf = {
@@ -53,13 +53,13 @@ export async function main(argv: readonly string[], signal: AbortSignal): Promis
   };
   const options = { ...flagOptions(args), input, output, conf, confFiles: [], signal };
   const lists = (flag: string): string[] => args.all(flag).flatMap((list) => list.split(",").filter(Boolean));
-  const cargo = {
+  const cacheFiles = {
     files: [...lists("files"), ...lists("file")],
     archives: lists("archives"),
     tmpDir: options.tmpDir ?? tmpdir(),
     signal,
   };
-  await withShipment(recipe, cargo, async (sources) => {
+  await withDistributedCache(recipe, cacheFiles, async (sources) => {
     // As side files they are stamped, so that --resume notices a changed script.
     const files = sources.map((path, i) => `${path}#${i}`);
     const result = await runAndReport(SOURCE, { ...options, files, params: { recipe: JSON.stringify(recipe) } }, args);

@@ -1,8 +1,8 @@
-import { harmless } from "../errors.ts";
+import type { RunResult } from "../driver/options.ts";
+import { escapeControlChars } from "../errors.ts";
 import { RECORD_COUNTERS, type RecordCounts } from "../job/counters.ts";
-import { formatDuration, formatSize } from "../job/sizes.ts";
-import type { RunResult } from "../runners/options.ts";
-import { SKIPPED_FILE } from "../task/outputs.ts";
+import { formatDuration, formatSize } from "../sizes.ts";
+import { SKIPPED_FILE } from "../storage/committer.ts";
 import { table } from "./flags.ts";
 
 /** By hand, because loading a locale takes longer than a small job does. */
@@ -26,6 +26,7 @@ export function summary(result: RunResult): string {
   const { steps, output } = result;
   const mishaps = [
     [`Bad records set aside${output === "-" ? "" : ` in ${SKIPPED_FILE}`}`, result.skipped],
+    ['Inputs passed over, as their names start with "_" or "."', result.hiddenFiles],
     ["Failed attempts, retried", result.retries],
     ["Tasks reused", result.reusedTasks],
   ] as const;
@@ -33,7 +34,9 @@ export function summary(result: RunResult): string {
     ...steps.flatMap((step, i) => recordRows(step, steps.length > 1 ? `Step ${i + 1}: ` : "")),
     ...mishaps.filter(([, count]) => count > 0).map(([label, count]) => [label, grouped(count)] as const),
     ...Object.entries(result.counters).flatMap(([group, counters]) =>
-      Object.entries(counters).map(([name, value]) => [harmless(`${group}: ${name}`), grouped(value)] as const),
+      Object.entries(counters).map(
+        ([name, value]) => [escapeControlChars(`${group}: ${name}`), grouped(value)] as const,
+      ),
     ),
   ];
   const width = Math.max(...counts.map(([, count]) => count.length));

@@ -1,6 +1,6 @@
 // The command's own output. Whatever else writes to `process.stdout` is a job, and goes to standard error.
-import { printToStderr } from "../runners/printing.ts";
-import { ignoreReaderLeaving, printAll } from "../runners/stdout.ts";
+import { printToStderr } from "../storage/printing.ts";
+import { ignoreReaderLeaving, printAll } from "../storage/stdout.ts";
 
 printToStderr(process.stdout);
 // A failed write is dealt with in its callback.

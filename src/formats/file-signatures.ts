@@ -1,6 +1,6 @@
 // Knows a binary format by its first bytes. Where the magic is printable, and so could start a line of text, more of
 // the format must show.
-import { KiB } from "../job/sizes.ts";
+import { KiB } from "../sizes.ts";
 
 /** How much of a file `binaryFormatOf` should see. Avro may put long metadata before the keys that mark it. */
 export const HEAD_BYTES = 64 * KiB;

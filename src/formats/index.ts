@@ -3,6 +3,7 @@ import { writeSequenceFile } from "./sequence-file/output.ts";
 import { textReaders, textWriters } from "./text/index.ts";
 
 export type { SequenceFileOptions } from "./sequence-file/output.ts";
+export { escapeFormula, unescapeFormula } from "./text/csv-formulas.ts";
 export type * from "./text/index.ts";
 
 /** Input formats. */

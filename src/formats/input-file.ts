@@ -1,21 +1,9 @@
-import { closeSync, fstatSync, openSync, readSync } from "node:fs";
-import { JobError, RecordError, trying, UsageError } from "../errors.ts";
+import { RecordError, UsageError } from "../errors.ts";
 import type { InputFile } from "../job/input-format.ts";
-import { KiB } from "../job/sizes.ts";
+import type { FileEntry, FileSystem } from "../storage/file-system.ts";
+import { local } from "../storage/local.ts";
 import { compressionOf } from "./compression/index.ts";
 import { checkedLaterText, checkedText, decompressed } from "./file-contents.ts";
-
-/** Small enough that a chunk, and a string made of it, stay in the processor's cache and V8's young generation. */
-const CHUNK_BYTES = 64 * KiB;
-
-/** A file as it was when the run was planned. */
-export interface FileEntry {
-  /** As the user named it. */
-  readonly name: string;
-  readonly path: string;
-  readonly size: number;
-  readonly modifiedMs: number;
-}
 
 /** In place of an encoding: the bytes are text of any kind, and are neither checked nor changed. */
 export const ANY_ENCODING = "any";
@@ -30,50 +18,37 @@ export function encodingNamed(label: string): string {
 }
 
 /** `onRead` hears of the stored bytes as they are read. */
-export function openInput(entry: FileEntry, encoding: string, onRead?: (bytes: number) => void): InputFile {
-  const compression = compressionOf(entry.name);
-  const bytes = (from = 0): AsyncIterable<Buffer> => {
-    const stored = readChunks(entry, from, onRead);
-    return compression ? decompressed(stored, compression) : stored;
-  };
+export function openInput(
+  entry: FileEntry,
+  encoding: string,
+  onRead?: (bytes: number) => void,
+  store: Pick<FileSystem, "read"> = local,
+): InputFile {
+  const compression = entry.plain ? undefined : compressionOf(entry.name);
+  async function* stored(from: number, as?: "lines"): AsyncIterable<Buffer> {
+    for await (const chunk of store.read(entry, from, as)) {
+      onRead?.(chunk.length);
+      yield chunk;
+    }
+  }
+  const bytes = (from = 0, as?: "lines"): AsyncIterable<Buffer> =>
+    compression ? decompressed(stored(from), compression) : stored(from, as);
   const recoded = encoding !== "utf-8" && encoding !== ANY_ENCODING;
   const text = (from = 0): AsyncIterable<Buffer> => {
-    if (encoding === ANY_ENCODING) return compression?.decompress(readChunks(entry, from, onRead)) ?? bytes(from);
-    if (recoded) return toUtf8(checkedText(bytes(), encoding), encoding);
-    return from === 0 ? checkedText(bytes(), encoding) : checkedLaterText(bytes(from), readChunks(entry, 0), encoding);
+    if (encoding === ANY_ENCODING) return compression?.decompress(stored(from)) ?? stored(from, "lines");
+    // Only in UTF-16 is the byte of a line feed not always one.
+    if (recoded)
+      return toUtf8(checkedText(bytes(0, encoding.startsWith("utf-16") ? undefined : "lines"), encoding), encoding);
+    const lines = bytes(from, "lines");
+    return from === 0 ? checkedText(lines, encoding) : checkedLaterText(lines, store.read(entry, 0, "lines"), encoding);
   };
   return {
     name: entry.name,
     size: entry.size,
     seekable: !compression && !recoded,
-    bytes,
+    bytes: (from) => bytes(from),
     text,
   };
-}
-
-/** Reads block the thread, which has nothing else to do, and so skip a trip through Node's thread pool. */
-async function* readChunks(entry: FileEntry, from: number, onRead?: (bytes: number) => void): AsyncIterable<Buffer> {
-  const action = `read ${entry.name}`;
-  const file = trying(action, () => openSync(entry.path, "r"));
-  try {
-    // The files of /proc say that they are empty.
-    if (entry.size === 0 && trying(action, () => readSync(file, Buffer.alloc(1), 0, 1, 0)) > 0) {
-      throw new JobError({ reason: `${entry.name} had a size of 0, but is not empty. Use a copy, as cat makes it` });
-    }
-    for (let position = from; position < entry.size; ) {
-      const chunk = Buffer.allocUnsafeSlow(Math.min(CHUNK_BYTES, entry.size - position));
-      const length = trying(action, () => readSync(file, chunk, 0, chunk.length, position));
-      const { size, mtimeMs } = trying(action, () => fstatSync(file));
-      if (length === 0 || size !== entry.size || mtimeMs !== entry.modifiedMs) {
-        throw new JobError({ reason: `${entry.name} changed while the job was running. Run it on a copy` });
-      }
-      position += length;
-      onRead?.(length);
-      yield chunk.subarray(0, length);
-    }
-  } finally {
-    closeSync(file);
-  }
 }
 
 async function* toUtf8(chunks: AsyncIterable<Buffer>, encoding: string): AsyncIterable<Buffer> {

@@ -1,6 +1,6 @@
 import { RecordError } from "../errors.ts";
 import type { Configuration } from "../job/configuration.ts";
-import { formatSize, MiB } from "../job/sizes.ts";
+import { formatSize, MiB } from "../sizes.ts";
 
 const KEY = "mapreduce.input.linerecordreader.line.maxlength";
 const DEFAULT_BYTES = 64 * MiB;
@@ -19,6 +19,6 @@ export function recordTooLong(limit: number, offset: number, cause = ""): Record
 }
 
 /** How deep the arrays, objects or elements of a record may nest. Code that recurses over one has stack to spare. */
-export const MOST_DEPTH = 500;
+export const MAX_DEPTH = 500;
 
-export const TOO_DEEP = `record nested too deeply: the limit is ${MOST_DEPTH} levels`;
+export const TOO_DEEP = `record nested too deeply: the limit is ${MAX_DEPTH} levels`;

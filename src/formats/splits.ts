@@ -1,7 +1,7 @@
 import { UsageError } from "../errors.ts";
 import type { Configuration } from "../job/configuration.ts";
 import type { InputFile, InputFormat, Split } from "../job/input-format.ts";
-import { MiB } from "../job/sizes.ts";
+import { MiB } from "../sizes.ts";
 
 /** Hadoop's block size on a local disk. */
 const BLOCK_BYTES = 32 * MiB;
@@ -12,7 +12,7 @@ const AGGREGATING_BLOCK_BYTES = 128 * MiB;
 /** The last split may be this much larger than the others, rather than leave a sliver. */
 const SLOP = 1.1;
 
-export const MOST_SPLITS = 1_000_000;
+export const MAX_SPLITS = 1_000_000;
 
 /**
  * Hadoop's rule, `max(minsize, min(maxsize, block))`, with the old API's hint of a number of maps.
@@ -31,9 +31,9 @@ export function splitSizeFor(totalBytes: number, workers: number, conf: Configur
 
 /** Even byte ranges, as Hadoop cuts them. An empty file has one. */
 export function byteRanges(size: number, splitSize: number): Split<never>[] {
-  if (size / splitSize > MOST_SPLITS) {
+  if (size / splitSize > MAX_SPLITS) {
     throw new UsageError(
-      `splits of ${splitSize} bytes would number over ${MOST_SPLITS}. A size takes a unit, as in 32m`,
+      `splits of ${splitSize} bytes would number over ${MAX_SPLITS}. A size takes a unit, as in 32m`,
     );
   }
   const ranges: Split<never>[] = [];

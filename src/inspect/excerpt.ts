@@ -3,7 +3,7 @@ import { RecordError } from "../errors.ts";
 import type { Batch, InputFormat, Split } from "../job/input-format.ts";
 import { readFailure } from "../task/input-failure.ts";
 import type { FileSplit, MapInput } from "../task/mapper.ts";
-import type { Plan, Source } from "../task/plan.ts";
+import type { Source, StepPlan } from "../task/plan.ts";
 
 /** The records of a split from number `from` up to `to`. One that cannot be read counts too. */
 export interface Excerpt extends FileSplit {
@@ -32,7 +32,7 @@ export interface Allowance {
 
 /** As many of a split's first records as are allowed, and whether that leaves any out. */
 export async function head(
-  { conf }: Plan,
+  { conf }: StepPlan,
   { input }: Source,
   { file, split }: FileSplit,
   { records, bytes }: Allowance,

@@ -1,7 +1,8 @@
 // Pages as templates in which every value is text, unless it is itself a template.
+
 import { createHash } from "node:crypto";
-import { readFileSync } from "node:fs";
-import { harmless } from "../errors.ts";
+import { escapeControlChars } from "../errors.ts";
+import { disk } from "../storage/local.ts";
 
 export class Html {
   constructor(readonly markup: string) {}
@@ -13,7 +14,7 @@ function markupOf(content: Content): string {
   if (content instanceof Html) return content.markup;
   if (Array.isArray(content)) return content.map(markupOf).join("");
   if (content === false || content === undefined) return "";
-  return harmless(`${content}`).replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
+  return escapeControlChars(`${content}`).replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
 }
 
 /** A value may stand between tags, or in an attribute between double quotes. */
@@ -27,7 +28,7 @@ export const PAGE_START =
 
 /** The build puts the files of browser/ beside this module. */
 function asset(name: string): string {
-  return readFileSync(new URL(`page.${name}`, import.meta.url), "utf8");
+  return disk.readFile(new URL(`page.${name}`, import.meta.url)).toString();
 }
 
 export interface Page {

@@ -1,16 +1,16 @@
 // Starts the thread that looks into a job.
+
 import { tmpdir } from "node:os";
-import { resolve } from "node:path";
 import { Worker } from "node:worker_threads";
+import { budgetOf } from "../driver/budget.ts";
+import type { RunOptions } from "../driver/options.ts";
+import { listInputs, prepare, setupOf } from "../driver/preparation.ts";
 import { JobError } from "../errors.ts";
-import type { JobSource } from "../runners/job-source.ts";
-import { WorkFolder } from "../runners/local/work-folder.ts";
-import type { RunOptions } from "../runners/options.ts";
-import { prepare } from "../runners/preparation.ts";
-import { withJobFrames } from "../runners/stack.ts";
-import { stopThread } from "../runners/threads.ts";
+import { stopThread } from "../executors/threads/stop.ts";
+import { WorkFolder } from "../storage/work-folder.ts";
 import { jobFailure, unpackError } from "../task/failure.ts";
-import { subjectOf } from "./subject.ts";
+import type { JobSource } from "../task/job-source.ts";
+import { withJobFrames } from "../task/stack.ts";
 import type { Answer, Inspections, Request } from "./thread.ts";
 
 /** Carries out an inspection in a thread of its own, since only a thread can be stopped in the middle of a job's code. */
@@ -22,10 +22,19 @@ export async function inspect<Name extends keyof Inspections>(
 ): Promise<Awaited<ReturnType<Inspections[Name]>>> {
   const { tmpDir = tmpdir(), signal } = options;
   const preparation = await prepare(source, options);
-  const work = WorkFolder.create(resolve(tmpDir, "stdout"), tmpDir);
+  const work = WorkFolder.create(tmpDir);
   try {
-    const subject = await subjectOf(preparation, options, work);
-    return (await inThread({ name, subject, settings }, signal)) as Awaited<ReturnType<Inspections[Name]>>;
+    const { folders } = work;
+    const listed = await listInputs(preparation, options, folders.scratch);
+    const budget = budgetOf(options, preparation.conf);
+    const job = {
+      ...setupOf(preparation, options, listed),
+      budget,
+      folders,
+      inputs: listed.inputs,
+      splitSize: options.splitSize,
+    };
+    return (await inThread({ name, job, settings }, signal)) as Awaited<ReturnType<Inspections[Name]>>;
   } catch (error) {
     throw error instanceof JobError ? withJobFrames(error, source.bundle?.sourceMap) : error;
   } finally {

@@ -1,12 +1,12 @@
 import { homedir, tmpdir, userInfo } from "node:os";
-import { brief, UsageError } from "../errors.ts";
+import { preview, UsageError } from "../errors.ts";
+import { parseSize } from "../sizes.ts";
 import { currentName } from "./old-keys.ts";
-import { parseSize } from "./sizes.ts";
 
 export type Settings = Readonly<Record<string, string | number | boolean>>;
 
 /** Hadoop's limit, which also ends a cycle. */
-const MOST_SUBSTITUTIONS = 20;
+const MAX_SUBSTITUTIONS = 20;
 
 /** The innermost `${name}`. */
 const VARIABLE = /\$\{([^}$ ]+)\}/;
@@ -33,13 +33,13 @@ export class Configuration {
   /** The value with each `${key}` and `${env.NAME}` filled in, up to the first that is unknown. */
   get(key: string): string | undefined {
     let value = this.getRaw(key);
-    for (let count = 0; count < MOST_SUBSTITUTIONS; count++) {
+    for (let count = 0; count < MAX_SUBSTITUTIONS; count++) {
       const match = value?.match(VARIABLE);
       const filling = match ? this.#variable(match[1]!) : undefined;
       if (!match || filling === undefined || filling.includes(match[0])) return value;
       value = value!.replace(VARIABLE, () => filling);
     }
-    throw new UsageError(`${key} needs ${MOST_SUBSTITUTIONS} or more substitutions. Do two keys refer to each other?`);
+    throw new UsageError(`${key} needs ${MAX_SUBSTITUTIONS} or more substitutions. Do two keys refer to each other?`);
   }
 
   #variable(name: string): string | undefined {
@@ -76,7 +76,7 @@ export class Configuration {
     const text = this.get(key);
     if (text === undefined) return undefined;
     const value = parse(text.trim());
-    if (value === undefined) throw new UsageError(`${key} must be ${expected}, not ${brief(text)}`);
+    if (value === undefined) throw new UsageError(`${key} must be ${expected}, not ${preview(text)}`);
     return value;
   }
 

@@ -1,4 +1,4 @@
-import { brief, ValueError } from "../errors.ts";
+import { preview, ValueError } from "../errors.ts";
 
 /** Totals by group, then by name. */
 export type CounterValues = Record<string, Record<string, number>>;
@@ -21,14 +21,14 @@ export function noRecords(): RecordCounts {
 }
 
 /** Counters live in memory until the job ends, so a counter per key must not get far. */
-const MOST_COUNTERS = 10_000;
+const MAX_COUNTERS = 10_000;
 
 export class Counter {
   /** This task's share of the total. */
   value = 0;
 
   add(amount = 1): void {
-    if (!Number.isSafeInteger(amount)) throw new ValueError(`a counter counts in integers, not ${brief(amount)}`);
+    if (!Number.isSafeInteger(amount)) throw new ValueError(`a counter counts in integers, not ${preview(amount)}`);
     this.value += amount;
   }
 }
@@ -43,10 +43,12 @@ export class Counters {
 
   #create(group: string, name: string): Counter {
     if (typeof group !== "string" || typeof name !== "string") {
-      throw new TypeError(`a counter needs a group and a name, both strings; got ${brief(group)} and ${brief(name)}`);
+      throw new TypeError(
+        `a counter needs a group and a name, both strings; got ${preview(group)} and ${preview(name)}`,
+      );
     }
-    if (++this.#count > MOST_COUNTERS) {
-      throw new RangeError(`a job can have ${MOST_COUNTERS} counters. To count by key, emit the key instead`);
+    if (++this.#count > MAX_COUNTERS) {
+      throw new RangeError(`a job can have ${MAX_COUNTERS} counters. To count by key, emit the key instead`);
     }
     const counter = new Counter();
     this.#groups.set(group, (this.#groups.get(group) ?? new Map()).set(name, counter));

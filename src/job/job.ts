@@ -1,4 +1,4 @@
-import { brief, UsageError } from "../errors.ts";
+import { preview, UsageError } from "../errors.ts";
 import { isType, type Type } from "../types/type.ts";
 import { type Aggregator, isAggregator, type Result, type ResultRule } from "./aggregators/aggregator.ts";
 import type { MapCode, ReduceCode } from "./context.ts";
@@ -14,6 +14,9 @@ type Reduced<V, OutV, Rule extends ResultRule> = [OutV] extends [never]
   : OutV;
 
 type Formats = Readonly<Record<string, unknown>>;
+
+/** A job with several inputs has no one type of record. */
+type Taken<I, T> = [keyof I] extends [never] ? T : unknown;
 
 type MapOf<Format, K, V, P> =
   Format extends InputFormat<infer InK, infer InV> ? MapCode<InK, InV, K, V, P> : MapCode<number, string, K, V, P>;
@@ -59,6 +62,8 @@ export interface JobSpec<InK, InV, K, V, OutK, OutV, Rule extends ResultRule, P 
   readonly output?: NoInfer<OutputFormat<OutK, Reduced<V, OutV, Rule>>>;
   /** The number of part files. 1 by default; 0 makes the job map-only. */
   readonly reducers?: number;
+  /** Says that what map emits is no result by itself, so that a run with no reducers is refused. */
+  readonly needsReduce?: boolean;
   /** Typed settings, made with `param`. */
   readonly params?: P;
 }
@@ -88,7 +93,7 @@ export interface Job<InK = never, InV = never, OutK = unknown, OutV = unknown, P
   readonly kind: "howdah.job";
   readonly description: string | undefined;
   readonly params: Params;
-  /** One for each MapReduce pass, given the values of the params. */
+  /** One for each MapReduce pass, given the values of the params. The same object of values gives the same specs. */
   readonly steps: (params: Readonly<Record<string, unknown>>) => readonly AnySpec[];
   /** Carries the types, and does not exist at run time. */
   readonly [flow]?: (key: InK, value: InV) => [OutK, OutV, P];
@@ -108,7 +113,9 @@ export function defineJob<
   Rule extends ResultRule = never,
   P extends Params = Record<never, never>,
   I extends Formats = Record<never, never>,
->(spec: JobSpec<InK, InV, K, V, OutK, OutV, Rule, P, I>): Job<InK, InV, OutK, Reduced<V, OutV, Rule>, ParamValues<P>> {
+>(
+  spec: JobSpec<InK, InV, K, V, OutK, OutV, Rule, P, I>,
+): Job<Taken<I, InK>, Taken<I, InV>, OutK, Reduced<V, OutV, Rule>, ParamValues<P>> {
   const step = spec as AnySpec;
   checkSpec(step);
   return { kind: "howdah.job", description: spec.description, params: spec.params ?? {}, steps: () => [step] };
@@ -152,6 +159,7 @@ const FIELDS: Record<keyof ErasedSpec, Rule> = {
   partition: ["a function", isFunction],
   totalOrder: A_SWITCH,
   parallelReduce: A_SWITCH,
+  needsReduce: A_SWITCH,
   groupBy: ["a list of field names", (value) => Array.isArray(value) && value.length > 0],
   reduce: [
     "a function, a class or an aggregator such as agg.sum()",
@@ -173,7 +181,7 @@ function checkSpec(spec: AnySpec): void {
     const [expected, accepts] = FIELDS[name as keyof ErasedSpec];
     const omitted = value === undefined && name !== "key" && name !== "value";
     if (!omitted && !accepts(value))
-      throw new UsageError(`the job's "${name}" must be ${expected}, not ${brief(value)}`);
+      throw new UsageError(`the job's "${name}" must be ${expected}, not ${preview(value)}`);
   }
   for (const [one, other] of RIVALS) {
     if (spec[one] && spec[other]) throw new UsageError(`a job cannot have both "${one}" and "${other}"`);

@@ -1,4 +1,4 @@
-import { brief, UsageError } from "../errors.ts";
+import { preview, UsageError } from "../errors.ts";
 
 /** A typed setting of a job. `howdah run` makes a flag of it. */
 export interface Param<T> {
@@ -88,7 +88,7 @@ export function resolveParams(params: Params, given: Readonly<Record<string, unk
       if (raw === undefined && required) throw new UsageError(`the job needs --${flagOf(name)}: ${expected}`);
       const value = raw === undefined ? fallback : parse(raw);
       if (raw !== undefined && value === undefined) {
-        throw new UsageError(`--${flagOf(name)} must be ${expected}, not ${brief(raw)}`);
+        throw new UsageError(`--${flagOf(name)} must be ${expected}, not ${preview(raw)}`);
       }
       return [name, value];
     }),

@@ -1,15 +1,24 @@
 // Jobs made of other jobs.
+
 import { UsageError } from "../errors.ts";
 import type { InputFormat } from "./input-format.ts";
+import type { AnySpec } from "./job.ts";
 import { areParams, isJob, type Job } from "./job.ts";
 import type { Param, Params, ParamValues } from "./params.ts";
 
-/** What each step must be: a job that takes what the one before puts out. */
-type Chained<Steps, K = never, V = never> = Steps extends readonly [
+/** Whether some step has several inputs, and so may read the results that its neighbour passes over. */
+type Gathers<Steps> = Steps extends readonly [infer First, ...infer Rest]
+  ? First extends Job<unknown, unknown>
+    ? true
+    : Gathers<Rest>
+  : false;
+
+/** What each step must be: a job that takes what the one before puts out, or what an earlier one does. */
+type Chained<Steps, Next = Job, Earlier = never> = Steps extends readonly [
   Job<never, never, infer OutK, infer OutV>,
   ...infer Rest,
 ]
-  ? [Job<K, V>, ...Chained<Rest, OutK, OutV>]
+  ? [Gathers<Rest> extends true ? Next | Earlier : Next, ...Chained<Rest, Job<OutK, OutV>, Earlier | Job<OutK, OutV>>]
   : [];
 
 type Joined<Steps> = Steps extends readonly [Job<infer InK, infer InV, infer OutK, infer OutV, infer P>, ...infer Rest]
@@ -18,7 +27,7 @@ type Joined<Steps> = Steps extends readonly [Job<infer InK, infer InV, infer Out
     : Job<InK, InV, OutK, OutV, P>
   : undefined;
 
-/** Runs jobs one after another, each on the pairs that the one before put out. Their params are pooled by name. */
+/** Runs jobs one after another, on named files and on the results of earlier ones. Params and inputs are pooled by name. */
 export function pipeline<Steps extends readonly [Job, ...Job[]]>(...jobs: Steps & Chained<Steps>): Joined<Steps> {
   const all: readonly Job[] = jobs;
   if (all.length === 0 || !all.every(isJob)) throw new UsageError("pipeline takes jobs, made by defineJob");
@@ -49,7 +58,7 @@ export interface Results<K, V> extends InputFormat<K, V> {
   readonly of: Job;
 }
 
-/** The `input` of a step that follows `job` in a pipeline. It gives the step's map its types. */
+/** An input of a step that comes anywhere after `job` in a pipeline. It gives the step's map its types. */
 export function resultsOf<K, V>(job: Job<never, never, K, V>): Results<K, V> {
   if (!isJob(job)) throw new UsageError("resultsOf takes a job, made by defineJob");
   return {
@@ -69,16 +78,18 @@ export function withParams<P extends Params, InK, InV, OutK, OutV>(
   if (!areParams(params) || typeof build !== "function") {
     throw new UsageError("withParams takes { params: { n: param.integer() } } and a function that returns a job");
   }
+  const built = new WeakMap<object, readonly AnySpec[]>();
   return {
     kind: "howdah.job",
     description,
     params,
     steps(values) {
+      if (built.has(values)) return built.get(values)!;
       const job = build(values as ParamValues<P>);
       if (!isJob(job)) throw new UsageError("the function given to withParams must return a job");
       const undeclared = Object.keys(job.params).find((name) => !Object.hasOwn(params, name));
       if (undeclared) throw new UsageError(`declare the param "${undeclared}" in withParams as well`);
-      return job.steps(values);
+      return built.set(values, job.steps(values)).get(values)!;
     },
   };
 }

@@ -7,7 +7,7 @@ export interface Spool<T> extends Iterable<T> {
   add(value: T): void;
 }
 
-/** Room for the values of one key. What is made here is released when the next key comes. */
+/** MemoryPool for the values of one key. What is made here is released when the next key comes. */
 export interface Scratch {
   /** Values come back in the order they were added. */
   spool<T>(type: Type<T>): Spool<T>;

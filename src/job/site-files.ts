@@ -3,7 +3,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { Parser } from "saxen";
-import { brief, isSystemError, systemReason, UsageError } from "../errors.ts";
+import { isSystemError, preview, systemReason, UsageError } from "../errors.ts";
 import { currentName } from "./old-keys.ts";
 
 const FIELDS = ["name", "value", "final"] as const;
@@ -110,7 +110,7 @@ class SiteFile {
   #unescaped(text: string, line: number): string {
     return text.replace(/&(?:#?\w+;)?/g, (reference) => {
       const advice = "is not one of XML's references. Write & as &amp;";
-      return characterOf(reference) ?? this.#refuse({ line }, `${brief(reference)} ${advice}`);
+      return characterOf(reference) ?? this.#refuse({ line }, `${preview(reference)} ${advice}`);
     });
   }
 

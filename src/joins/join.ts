@@ -1,5 +1,5 @@
 // The reduce-side join. Each side's map tags its values, and reduce pairs the two sides of a key.
-import { brief, UsageError } from "../errors.ts";
+import { preview, UsageError } from "../errors.ts";
 import type { Context, Done, MapCode } from "../job/context.ts";
 import type { InputFormat } from "../job/input-format.ts";
 import { defineJob, type Job } from "../job/job.ts";
@@ -20,7 +20,9 @@ type RightIn<Kind, R> = Kind extends "inner" ? R : Kind extends "anti" ? null : 
 type Pair<Kind, L, R> = Kind extends "anti" ? L : { left: LeftIn<Kind, L>; right: RightIn<Kind, R> };
 
 export interface JoinSide<InK, InV, K, V, P> {
-  /** By default `read.lines()`. */
+  /** What the command line calls this side's files. By default "left" or "right". */
+  readonly name?: string;
+  /** By default `read.lines()`. In a pipeline it can be `resultsOf` an earlier step. */
   readonly input?: InputFormat<InK, InV>;
   /** The type of this side's values. */
   readonly value: Type<V>;
@@ -148,13 +150,21 @@ interface AnyJoin {
 /** Job files are run without a type check. `defineJob` checks the fields that are passed on to it. */
 function checkJoin(spec: AnyJoin): void {
   if (!KINDS.includes(spec.kind ?? "inner")) {
-    throw new UsageError(`a join's "kind" must be one of ${KINDS.join(", ")}, not ${brief(spec.kind)}`);
+    throw new UsageError(`a join's "kind" must be one of ${KINDS.join(", ")}, not ${preview(spec.kind)}`);
   }
   for (const name of ["left", "right"] as const) {
-    const { input, value, map, ...others } = spec[name] ?? {};
-    if (!isType(value) || (map && typeof map !== "function") || Object.keys(others).length > 0) {
+    const { name: own = name, input, value, map, ...others } = spec[name] ?? {};
+    if (
+      typeof own !== "string" ||
+      !isType(value) ||
+      (map && typeof map !== "function") ||
+      Object.keys(others).length > 0
+    ) {
       throw new UsageError(`a join's "${name}" must be { input, value, map }, with a type such as t.text for value`);
     }
+  }
+  if ((spec.left.name ?? "left") === (spec.right.name ?? "right")) {
+    throw new UsageError("the two sides of a join need different names");
   }
   for (const name of ["joined", "grouped"] as const) {
     if (spec[name] && typeof spec[name] !== "function") throw new UsageError(`a join's "${name}" must be a function`);
@@ -164,7 +174,7 @@ function checkJoin(spec: AnyJoin): void {
     throw new UsageError(`a join has no field "${own}". Its code goes in left.map, right.map, grouped and joined`);
 }
 
-/** A job with the inputs `left` and `right`. A key may have more values on either side than memory holds. */
+/** A job with two inputs. A key may have more values on either side than memory holds. */
 export function join<
   K,
   L,
@@ -185,10 +195,17 @@ export function join<
   const job: Job = defineJob<unknown, Tagged, unknown, unknown, unknown, unknown>({
     outputValue: pairType(kind, left.value, right.value),
     parallelReduce: !joined && !grouped,
+    needsReduce: true,
     ...passedOn,
     inputs: {
-      left: { input: left.input, map: tagging("left", { key: spec.key, value: left.value }, left.map) },
-      right: { input: right.input, map: tagging("right", { key: spec.key, value: right.value }, right.map) },
+      [left.name ?? "left"]: {
+        input: left.input,
+        map: tagging("left", { key: spec.key, value: left.value }, left.map),
+      },
+      [right.name ?? "right"]: {
+        input: right.input,
+        map: tagging("right", { key: spec.key, value: right.value }, right.map),
+      },
     },
     value: taggedType(left.value, right.value),
     reduce(key, values, ctx) {

@@ -1,17 +1,18 @@
 // The replicated join: every thread holds the small side in memory, so the large side needs no shuffle.
-import { statSync } from "node:fs";
-import { brief, JobError, RecordError, trying, UsageError } from "../errors.ts";
+
+import { JobError, preview, RecordError, trying, UsageError } from "../errors.ts";
 import { encodingNamed, openInput } from "../formats/input-file.ts";
 import { splitsOf } from "../formats/splits.ts";
 import type { Configuration } from "../job/configuration.ts";
 import type { Context } from "../job/context.ts";
 import type { InputFile, InputFormat } from "../job/input-format.ts";
-import { formatSize, MiB } from "../job/sizes.ts";
+import { formatSize, MiB } from "../sizes.ts";
+import { local } from "../storage/local.ts";
 import { readFailure } from "../task/input-failure.ts";
 
 /** A table is outside `--memory`, and takes several times its file's size in each thread. */
-const MOST_BYTES = 64 * MiB;
-const MOST_RECORDS = 1_000_000;
+const MAX_BYTES = 64 * MiB;
+const MAX_RECORDS = 1_000_000;
 
 /** What a Map tells apart by value. */
 type TableKey = string | number | bigint | boolean;
@@ -55,14 +56,14 @@ function tooLarge(path: string, limit: string): JobError {
 }
 
 function openSideFile(path: string, encoding: string, progress: () => void): InputFile {
-  const { size, mtimeMs } = trying(`read ${path}`, () => statSync(path));
-  if (size > MOST_BYTES) throw tooLarge(path, formatSize(MOST_BYTES));
-  const file = openInput({ name: path, path, size, modifiedMs: mtimeMs }, encoding, progress);
+  const entry = trying(`read ${path}`, () => local.entry(path));
+  if (entry.size > MAX_BYTES) throw tooLarge(path, formatSize(MAX_BYTES));
+  const file = openInput(entry, encoding, progress);
   async function* limited(chunks: AsyncIterable<Buffer>): AsyncIterable<Buffer> {
     let total = 0;
     for await (const chunk of chunks) {
       total += chunk.length;
-      if (total > MOST_BYTES) throw tooLarge(path, `${formatSize(MOST_BYTES)} once decompressed`);
+      if (total > MAX_BYTES) throw tooLarge(path, `${formatSize(MAX_BYTES)} once decompressed`);
       yield chunk;
     }
   }
@@ -76,17 +77,17 @@ async function readTable<InK, InV, K, V>(
 ): Promise<SideTable<K, V>> {
   const table = new Map<K, V[]>();
   let records = 0;
-  for (const split of await splitsOf(file, input, MOST_BYTES, conf)) {
+  for (const split of await splitsOf(file, input, MAX_BYTES, conf)) {
     for await (const batch of input.read(file, split, conf)) {
       while (batch.next()) {
         const kept = entry(batch.key, batch.value);
         if (!kept) continue;
         const [key, value] = kept;
         if (!["string", "number", "bigint", "boolean"].includes(typeof key)) {
-          const reason = `a side table's key must be a string, number, bigint or boolean, not ${brief(key)}`;
+          const reason = `a side table's key must be a string, number, bigint or boolean, not ${preview(key)}`;
           throw new RecordError(reason, batch.offset, batch.value);
         }
-        if (++records > MOST_RECORDS) throw tooLarge(file.name, `${MOST_RECORDS} records`);
+        if (++records > MAX_RECORDS) throw tooLarge(file.name, `${MAX_RECORDS} records`);
         const values = table.get(key);
         if (values) values.push(value);
         else table.set(key, [value]);

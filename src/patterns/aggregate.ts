@@ -66,6 +66,7 @@ export default withParams({ description, params }, ({ by, agg, missing, ...optio
       return ctx.emit(grouped ? group.map(labelOf) : null, cells);
     },
     totalOrder: true,
+    needsReduce: true,
     reduce: query.aggregator,
   });
 });

@@ -14,6 +14,7 @@ export default defineJob({
   output: exactOutput,
   totalOrder: true,
   // As an aggregator, it drops repeats before the shuffle and leaves the lines as bytes.
+  needsReduce: true,
   reduce: agg.define({
     state: t.null,
     stateBytes: 8,

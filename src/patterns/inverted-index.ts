@@ -88,6 +88,7 @@ export default defineJob({
   map: PostingMapper,
   reduce: PostingReducer,
   parallelReduce: true,
+  needsReduce: true,
   outputValue: t.iterable(t.rawText, { separator: "" }),
   // Labels are escaped, so searching the postings for line breaks would only take time.
   output: write.text({ rawLineBreaks: true }),

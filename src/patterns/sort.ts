@@ -18,7 +18,7 @@ const params = {
 export default withParams({ description, params }, ({ field, separator, header, numeric, reverse }) => {
   checkField("--field", field);
   checkSeparator(separator);
-  const inOrder = { value: t.null, totalOrder: true, outputKey: t.rawText, output: exactOutput };
+  const inOrder = { value: t.null, totalOrder: true, needsReduce: true, outputKey: t.rawText, output: exactOutput };
   const byLine = field === undefined && !numeric;
   if (byLine && !header) {
     if (!reverse) return defineJob({ ...inOrder, input: exactLines, key: t.rawText, map: emitLine });

@@ -21,7 +21,7 @@ const params = {
  * What a mapper holds is outside `--memory`, so these keep it to about a megabyte. A rank that is not held only lets
  * more lines through to the shuffle.
  */
-const MOST_PLACES_HELD = 5000;
+const MAX_PLACES_HELD = 5000;
 const LONGEST_RANK_HELD = 64;
 
 /** A rank that `places` lines have reached. */
@@ -32,7 +32,7 @@ class Bar {
   constructor(readonly places: number) {}
 
   admits(rank: string): boolean {
-    const held = this.places <= MOST_PLACES_HELD && rank.length <= LONGEST_RANK_HELD;
+    const held = this.places <= MAX_PLACES_HELD && rank.length <= LONGEST_RANK_HELD;
     if (held && rank > this.#height && this.#best.push(rank) >= 2 * this.places) {
       this.#best.sort().splice(0, this.places);
       this.#height = this.#best[0]!;
@@ -72,6 +72,7 @@ export default withParams({ description, params }, ({ count, field, separator, h
       }
     },
     partition: () => 0,
+    needsReduce: true,
     reduce: class {
       #taken = 0;
       #lastRank = "";

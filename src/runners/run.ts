@@ -1,10 +1,13 @@
+// `run`: finds a job, and has it carried out.
+import type { RunOptions, RunResult } from "../driver/options.ts";
+import type { Preparation } from "../driver/preparation.ts";
+import { prepare } from "../driver/preparation.ts";
 import { JobError, UsageError } from "../errors.ts";
-import { findJob, type JobSource } from "./job-source.ts";
-import { runLocally } from "./local/index.ts";
-import type { RunOptions, RunResult } from "./options.ts";
-import { type Preparation, prepare } from "./preparation.ts";
-import { withJobFrames } from "./stack.ts";
-import { isRemote } from "./yarn/paths.ts";
+import { isRemote } from "../storage/hadoop/paths.ts";
+import type { JobSource } from "../task/job-source.ts";
+import { findJob } from "../task/job-source.ts";
+import { withJobFrames } from "../task/stack.ts";
+import { JobRun } from "./job-run.ts";
 
 /** `--overwrite` knows a job's output by the marker that this key would turn off. */
 const MARKER_KEY = "mapreduce.fileoutputcommitter.marksuccessfuljobs";
@@ -17,29 +20,35 @@ export function run(job: string | URL, options: RunOptions & { readonly dryRun: 
  */
 export function run(job: string | URL, options: RunOptions): Promise<RunResult>;
 export async function run(job: string | URL, options: RunOptions & { readonly dryRun?: boolean }) {
-  return (options.dryRun ? rehearseSource : runSource)(await findJob(job), options);
+  return (options.dryRun ? dryRunSource : runSource)(await findJob(job), options);
 }
 
 export async function runSource(source: JobSource, options: RunOptions): Promise<RunResult> {
   try {
     const preparation = await prepare(source, options);
     const { conf, inputs } = preparation;
+    const { output, resume } = options;
+    if (!output) throw new UsageError("name an output: a new folder, or -");
     if (conf.getBoolean(MARKER_KEY) === false) {
       options.onNotice?.(`howdah: ${MARKER_KEY} has no effect here. An output folder always has _SUCCESS`);
     }
     const onYarn = runsOnYarn(preparation, options);
-    const remote = [...inputs.flat(), options.output].some((path) => isRemote(path, conf));
-    if (!onYarn && !remote) return await runLocally(preparation, options);
-    return await (await import("./yarn/index.ts")).runWithCluster(preparation, options, onYarn);
+    const remote = onYarn || [...inputs.values(), output].flat().some((path) => isRemote(path, conf));
+    if (resume && remote)
+      throw new UsageError("--resume works only on this machine: a run on a cluster keeps no finished tasks");
+    if (resume && output === "-") throw new UsageError("--resume needs an output folder");
+    const module = remote ? await import("./cluster.ts") : undefined;
+    const openCluster = module && ((scratch: string) => new module.Cluster(preparation, options, onYarn, scratch));
+    return await new JobRun(preparation, options).complete(openCluster);
   } catch (error) {
     throw error instanceof JobError ? withJobFrames(error, source.bundle?.sourceMap) : error;
   }
 }
 
-export async function rehearseSource(source: JobSource, options: RunOptions): Promise<string> {
+export async function dryRunSource(source: JobSource, options: RunOptions): Promise<string> {
   const preparation = await prepare(source, options);
   if (!runsOnYarn(preparation, options)) throw new UsageError("--dry-run needs --runner yarn");
-  return (await import("./yarn/index.ts")).rehearse(preparation, options);
+  return (await import("../executors/yarn/dry-run.ts")).dryRun(preparation, options);
 }
 
 function runsOnYarn({ conf }: Preparation, { nodeArchive }: RunOptions): boolean {

@@ -15,8 +15,8 @@ const SLOT_WORDS = 4;
 const NUMBER = 3;
 const NUMBER_BITS = 24;
 const NUMBER_MASK = (1 << NUMBER_BITS) - 1;
-const MOST_TALLY = 255;
-const MOST_LOAD = 0.6;
+const MAX_TALLY = 255;
+const MAX_LOAD = 0.6;
 
 const TABLES = new WeakMap<SortBuffer, CombineTable>();
 
@@ -49,7 +49,7 @@ export class CombineTable {
   /** The size of the table once it has room for this many keys. */
   bytesFor(keys: number): number {
     let bytes = this.#slots.byteLength;
-    while (keys > (bytes / (SLOT_WORDS * 4)) * MOST_LOAD) bytes *= 2;
+    while (keys > (bytes / (SLOT_WORDS * 4)) * MAX_LOAD) bytes *= 2;
     return bytes;
   }
 
@@ -127,12 +127,12 @@ export class CombineTable {
    * Returns what the tally cannot hold, for the caller to add to the state.
    */
   defer(index: number, amount: number): number {
-    if (amount < 0 || amount > MOST_TALLY) return amount;
+    if (amount < 0 || amount > MAX_TALLY) return amount;
     const at = this.#places[index]! + NUMBER;
     const word = this.#slots[at]!;
     const tally = (word >>> NUMBER_BITS) + amount;
     this.#slots[at] = (word & NUMBER_MASK) | (tally << NUMBER_BITS);
-    return tally & ~MOST_TALLY;
+    return tally & ~MAX_TALLY;
   }
 
   /** Visits each key that has something in its tally. */

@@ -7,7 +7,7 @@
 //
 // A number is an int32 and a length is a byte. When grouping stops paying, records are plain until the next spill.
 // They come after the numbered ones in the buffer, so the stable sort keeps all of a key's values in order.
-import { KiB } from "../job/sizes.ts";
+import { KiB } from "../sizes.ts";
 import { ByteWriter } from "../types/byte-writer.ts";
 import { copyBytes } from "../types/bytes.ts";
 import { SortingCollector } from "./collector.ts";

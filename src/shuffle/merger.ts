@@ -1,4 +1,4 @@
-// Merges sorted cursors with a tree of losers. Equal keys come out in the order of their cursors.
+// Merges sorted cursors with a loser tree. Equal keys come out in the order of their cursors.
 //
 // Cursor i is leaf i + n of a binary tree in heap order. Each inner node remembers the loser of the match played
 // there, so replacing the winner takes one comparison per level.

@@ -10,7 +10,7 @@
 //   frame     = contents, then their CRC-32 as an int32
 //
 // Everything but the Run itself stays on disk, so memory does not grow with spills times partitions.
-import { KiB } from "../job/sizes.ts";
+import { KiB } from "../sizes.ts";
 
 export const BLOCK_BYTES = 64 * KiB;
 export const CHECKSUM_BYTES = 4;

@@ -19,22 +19,22 @@ interface Limits extends MergeLimits {
 }
 
 /** The memory is cut into this many shares, and into twice as many whenever more spools than that need a buffer. */
-const LEAST_SHARES = 4;
+const MIN_SHARES = 4;
 
-const MOST_BYTES = 2 ** 24;
+const MAX_BYTES = 2 ** 24;
 
 /** Up to this much, values are only encoded, so that a spool for each of a million small groups costs little. */
 const SMALL_BYTES = 2 ** 16;
 
-interface Tenant {
-  vacate(): void;
+interface MemoryConsumer {
+  spill(): void;
 }
 
 /** Shares memory among the spools of one key: `agg.all` may hold a median for each of a hundred columns. */
-class Room {
+class MemoryPool {
   readonly #limits: Limits;
-  readonly #tenants = new Set<Tenant>();
-  #shares = LEAST_SHARES;
+  readonly #consumers = new Set<MemoryConsumer>();
+  #shares = MIN_SHARES;
 
   constructor(limits: Limits) {
     this.#limits = limits;
@@ -46,30 +46,30 @@ class Room {
     return { store, fanIn, onWork, mergeBytes: mergeBytes / this.#shares };
   }
 
-  /** A buffer of one share, to be kept until the tenant leaves or is told to vacate it. */
-  lend(tenant: Tenant): SortBuffer {
-    if (this.#tenants.size === this.#shares) {
-      for (const other of [...this.#tenants]) other.vacate();
+  /** A buffer of one share, to be kept until the consumer leaves or is told to spill. */
+  lend(consumer: MemoryConsumer): SortBuffer {
+    if (this.#consumers.size === this.#shares) {
+      for (const other of [...this.#consumers]) other.spill();
       this.#shares *= 2;
     }
-    this.#tenants.add(tenant);
-    return new SortBuffer(Math.floor(Math.min(this.share.mergeBytes, MOST_BYTES)));
+    this.#consumers.add(consumer);
+    return new SortBuffer(Math.floor(Math.min(this.share.mergeBytes, MAX_BYTES)));
   }
 
-  leave(tenant: Tenant): void {
-    this.#tenants.delete(tenant);
+  leave(consumer: MemoryConsumer): void {
+    this.#consumers.delete(consumer);
   }
 
   reset(): void {
-    this.#shares = LEAST_SHARES;
+    this.#shares = MIN_SHARES;
   }
 }
 
-class EncodedSpool<T> implements Spool<T>, Tenant {
+class EncodedSpool<T> implements Spool<T>, MemoryConsumer {
   size = 0;
   readonly #type: Type<T>;
   readonly #sorted: boolean;
-  readonly #room: Room;
+  readonly #pool: MemoryPool;
   /** An unsorted spool gives every value the same, empty key, and equal keys keep their order. */
   readonly #keys: KeyCodec;
   readonly #smallBytes: number;
@@ -80,12 +80,12 @@ class EncodedSpool<T> implements Spool<T>, Tenant {
   #released = false;
   readonly #merges = new Set<Merge>();
 
-  constructor(type: Type<T>, sorted: boolean, room: Room) {
+  constructor(type: Type<T>, sorted: boolean, pool: MemoryPool) {
     this.#type = type;
     this.#sorted = sorted;
-    this.#room = room;
+    this.#pool = pool;
     this.#keys = new KeyCodec<unknown>(sorted ? type : nothing);
-    this.#smallBytes = Math.min(SMALL_BYTES, room.share.mergeBytes);
+    this.#smallBytes = Math.min(SMALL_BYTES, pool.share.mergeBytes);
   }
 
   add(value: T): void {
@@ -122,13 +122,13 @@ class EncodedSpool<T> implements Spool<T>, Tenant {
   }
 
   #newCollector(): SortingCollector {
-    const buffer = this.#room.lend(this);
-    const setup = { buffer, store: this.#room.share.store, keys: this.#keys, partitions: 1, partitionOf: undefined };
+    const buffer = this.#pool.lend(this);
+    const setup = { buffer, store: this.#pool.share.store, keys: this.#keys, partitions: 1, partitionOf: undefined };
     return new SortingCollector(setup, this.#sorted ? nothing : this.#type);
   }
 
   /** Writes out what the buffer holds, and gives the buffer up. */
-  vacate(): void {
+  spill(): void {
     this.#collector?.spill();
     this.#leave();
   }
@@ -137,7 +137,7 @@ class EncodedSpool<T> implements Spool<T>, Tenant {
     if (!this.#collector) return;
     this.#runs = this.#runs.concat(this.#collector.runs);
     this.#collector = undefined;
-    this.#room.leave(this);
+    this.#pool.leave(this);
   }
 
   #decoded(small: ByteWriter): T[] {
@@ -150,7 +150,7 @@ class EncodedSpool<T> implements Spool<T>, Tenant {
   [Symbol.iterator](): Iterator<T> {
     if (this.#released) throw released();
     if (!this.#small) {
-      this.vacate();
+      this.spill();
       return this.#merged(this.#runs);
     }
     const values = this.#decoded(this.#small);
@@ -158,7 +158,7 @@ class EncodedSpool<T> implements Spool<T>, Tenant {
   }
 
   *#merged(runs: readonly Run[]): Iterator<T> {
-    const { share } = this.#room;
+    const { share } = this.#pool;
     const reader = new ByteReader();
     // Unsorted runs follow one another, and need no merge between them.
     for (const group of this.#sorted ? [runs] : runs.map((run) => [run])) {
@@ -181,7 +181,7 @@ class EncodedSpool<T> implements Spool<T>, Tenant {
   release(): void {
     this.#leave();
     for (const merge of this.#merges) merge.close();
-    for (const { name } of this.#runs) this.#room.share.store.remove(name);
+    for (const { name } of this.#runs) this.#pool.share.store.remove(name);
     this.#small = undefined;
     this.#released = true;
   }
@@ -193,11 +193,11 @@ function released(): HowdahError {
 
 /** The spools of a task's current key. */
 export class Spools implements Scratch {
-  readonly #room: Room;
+  readonly #pool: MemoryPool;
   readonly #open: { release(): void }[] = [];
 
   constructor(limits: Limits) {
-    this.#room = new Room(limits);
+    this.#pool = new MemoryPool(limits);
   }
 
   readonly spool = <T>(type: Type<T>): Spool<T> => this.#make(type, false);
@@ -205,13 +205,13 @@ export class Spools implements Scratch {
   readonly sortedSpool = <T>(type: Type<T>): Spool<T> => this.#make(type, true);
 
   #make<T>(type: Type<T>, sorted: boolean): Spool<T> {
-    const spool = new EncodedSpool(type, sorted, this.#room);
+    const spool = new EncodedSpool(type, sorted, this.#pool);
     this.#open.push(spool);
     return spool;
   }
 
   release(): void {
     while (this.#open.length > 0) this.#open.pop()!.release();
-    this.#room.reset();
+    this.#pool.reset();
   }
 }

@@ -1,5 +1,5 @@
 // `-reducer aggregate`: Hadoop's ValueAggregatorReducer. A key is TYPE:name, and the type says what to compute.
-import { brief, ValueError } from "../errors.ts";
+import { preview, ValueError } from "../errors.ts";
 import type { ByteRange } from "../formats/index.ts";
 import { ExactSum } from "../job/aggregators/exact-sum.ts";
 import type { Context } from "../job/context.ts";
@@ -61,13 +61,13 @@ function fitting(value: bigint): bigint {
 
 function parseLong(text: string): bigint {
   if (/^[+-]?\d+$/.test(text)) return fitting(BigInt(text));
-  throw new ValueError(`${brief(text)} is not an integer`);
+  throw new ValueError(`${preview(text)} is not an integer`);
 }
 
 function parseDouble(text: string): number {
   const match = /^[+-]?(?:NaN|Infinity|(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?)(?=[dDfF]?$)/.exec(text.trim());
   if (match) return Number(match[0]);
-  throw new ValueError(`${brief(text)} is not a number`);
+  throw new ValueError(`${preview(text)} is not a number`);
 }
 
 /** A string goes out in the bytes that it came in. */

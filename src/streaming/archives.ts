@@ -7,7 +7,7 @@ import { pipeline } from "node:stream/promises";
 import { promisify } from "node:util";
 import { crc32 } from "node:zlib";
 import type { Entry, Options, ZipFile } from "yauzl";
-import { brief, harmless, UsageError } from "../errors.ts";
+import { escapeControlChars, preview, UsageError } from "../errors.ts";
 
 type Link = readonly [name: string, target: string];
 type Unpack = (archive: string, folder: string, signal: AbortSignal) => Promise<Link[]>;
@@ -25,7 +25,7 @@ export async function unpack(archive: string, folder: string, signal: AbortSigna
       symlinkSync(target, placeFor(name, realpathSync(folder)));
     }
   } catch (error) {
-    throw new UsageError(`cannot unpack ${archive}: ${harmless((error as Error).message)}`);
+    throw new UsageError(`cannot unpack ${archive}: ${escapeControlChars((error as Error).message)}`);
   }
 }
 
@@ -34,7 +34,7 @@ function leadsOut(name: string): boolean {
 }
 
 function escapes(name: string): Error {
-  return new Error(`its entry ${brief(name)} lies outside its folder`);
+  return new Error(`its entry ${preview(name)} lies outside its folder`);
 }
 
 /** Makes the folders above an entry one by one, since an earlier link may stand in the place of one. */
@@ -106,5 +106,5 @@ async function* checked(entry: Entry, chunks: AsyncIterable<Buffer>): AsyncItera
 }
 
 function damaged({ fileName }: Entry): Error {
-  return new Error(`its entry ${brief(fileName)} is damaged`);
+  return new Error(`its entry ${preview(fileName)} is damaged`);
 }

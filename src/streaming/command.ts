@@ -1,7 +1,7 @@
 // Turns the text of -mapper, -combiner or -reducer into a program that can be started.
 import { accessSync, closeSync, constants, openSync, readSync, statSync } from "node:fs";
 import { delimiter, isAbsolute, join, resolve } from "node:path";
-import { brief, refusing, UsageError } from "../errors.ts";
+import { preview, refusing, UsageError } from "../errors.ts";
 import type { Stage } from "./recipe.ts";
 
 const JAVA_CLASS = /^([a-z]\w*\.)+[A-Z][\w$]+$/;
@@ -57,7 +57,8 @@ function firstLineProblem(path: string, name: string): string | undefined {
   if (!head.startsWith("#!")) return `has no #! line. Add one, or name its interpreter, as in "python3 ${name}"`;
   if (/^[^\n]*\r/.test(head)) return "has Windows line endings (CRLF), which spoil its #! line. Save it with LF";
   const [, interpreter] = /^#![ \t]*(\/\S+)/.exec(head) ?? [];
-  if (interpreter && !isProgram(interpreter)) return `asks in its #! line for ${brief(interpreter)}, which is missing`;
+  if (interpreter && !isProgram(interpreter))
+    return `asks in its #! line for ${preview(interpreter)}, which is missing`;
   return undefined;
 }
 

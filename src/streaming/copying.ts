@@ -3,7 +3,7 @@ import { createReadStream, createWriteStream, mkdirSync, readdirSync, realpathSy
 import { dirname, join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { refusing, UsageError } from "../errors.ts";
-import { MiB } from "../job/sizes.ts";
+import { MiB } from "../sizes.ts";
 
 /** Links are followed, and every file becomes executable. */
 export async function copyAll(original: string, destination: string, signal: AbortSignal): Promise<void> {

@@ -1,6 +1,6 @@
 // The -k options of Hadoop's KeyFieldBasedComparator and KeyFieldBasedPartitioner.
 import { isUtf8 } from "node:buffer";
-import { brief, UsageError } from "../errors.ts";
+import { preview, UsageError } from "../errors.ts";
 import type { ByteRange } from "../formats/index.ts";
 import type { ByteWriter } from "../types/byte-writer.ts";
 import { append, bytesOf, field, fieldOf, find } from "./field.ts";
@@ -30,7 +30,7 @@ export function parseKeyParts(setting: string, options: string): KeyPart[] {
   const ranges = words.filter((word) => !GLOBAL.test(word));
   return (ranges.length === 0 && globalFlags ? ["-k1"] : ranges).map((word) => {
     const match = PART.exec(word);
-    if (!match) throw new UsageError(`${setting} takes -n, -r, -nr and -k F[.C][nr][,F[.C][nr]], not ${brief(word)}`);
+    if (!match) throw new UsageError(`${setting} takes -n, -r, -nr and -k F[.C][nr][,F[.C][nr]], not ${preview(word)}`);
     const [, first, char = 1, lastField = 0, lastChar = 0] = match;
     const flags = /[nr]/.test(word) ? word : globalFlags;
     const place = {

@@ -1,17 +1,18 @@
 // Pairs to a program as lines, and its lines back as pairs.
+
 import { JobError, RecordError } from "../errors.ts";
 import type { ByteRange } from "../formats/index.ts";
 import { lineBlocks } from "../formats/text/line-blocks.ts";
 import { LineCursor, plainLines } from "../formats/text/lines.ts";
 import type { Context } from "../job/context.ts";
-import { KiB } from "../job/sizes.ts";
+import { KiB } from "../sizes.ts";
 import { ByteWriter } from "../types/byte-writer.ts";
+import { distributedCache, workingFolder } from "./distributed-cache.ts";
 import { environmentOf } from "./environment.ts";
 import { append, EMPTY, fieldOf, find } from "./field.ts";
 import type { Key } from "./inputs.ts";
 import { Program } from "./program.ts";
 import type { Recipe, Stage } from "./recipe.ts";
-import { shipment, workingFolder } from "./shipment.ts";
 
 const CHUNK_BYTES = 64 * KiB;
 const LF = 0x0a;
@@ -33,7 +34,7 @@ export class Pipe {
     const launch = {
       title,
       file,
-      argv: shipment().commands[role]!,
+      argv: distributedCache().commands[role]!,
       cwd,
       env: { ...environmentOf(stage, ctx), PWD: cwd, TMPDIR: ctx.tmpDir(), ...recipe.environment },
       mayStopEarly,

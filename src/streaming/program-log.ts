@@ -1,7 +1,7 @@
 // What a program writes to its standard error: counters, a status, and lines for people.
-import { harmless } from "../errors.ts";
+import { escapeControlChars } from "../errors.ts";
 import type { Context } from "../job/context.ts";
-import { KiB } from "../job/sizes.ts";
+import { KiB } from "../sizes.ts";
 
 const TAIL_LINES = 20;
 const TAIL_BYTES = 4 * KiB;
@@ -56,7 +56,7 @@ export class ProgramLog {
       ...(this.#status ? [`  status: ${this.#status}`] : []),
       ...lines.slice(-TAIL_LINES).map((line, i) => `  ${i === 0 ? "stderr:" : "       "} ${line}`),
     ]
-      .map((line) => `\n${harmless(line.replaceAll("\t", "  "))}`)
+      .map((line) => `\n${escapeControlChars(line.replaceAll("\t", "  "))}`)
       .join("");
   }
 }

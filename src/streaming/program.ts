@@ -4,8 +4,8 @@ import { constants } from "node:os";
 import type { Readable } from "node:stream";
 import { isSystemError, JobError, systemReason } from "../errors.ts";
 import type { Context } from "../job/context.ts";
-import { formatDuration, KiB } from "../job/sizes.ts";
-import { Gauge } from "../task/gauge.ts";
+import { formatDuration, KiB } from "../sizes.ts";
+import { TaskProgress } from "../task/progress.ts";
 import { ProgramLog } from "./program-log.ts";
 
 /**
@@ -67,7 +67,7 @@ export class Program {
     this.#log = new ProgramLog(ctx);
     const stdio = ["pipe", "pipe", "pipe", "pipe"] satisfies "pipe"[];
     this.#child = spawn("/bin/sh", ["-c", SUPERVISOR, "sh", ...argv], { cwd, env, stdio, detached: true });
-    if (Gauge.watched) Gauge.watched.child = this.#child.pid ?? 0;
+    if (TaskProgress.watched) TaskProgress.watched.child = this.#child.pid ?? 0;
     this.#outcome = this.#attend(timeoutMs, ctx.progress);
     // `write` and `finish` report it.
     this.#outcome.catch(() => {});
@@ -127,7 +127,7 @@ export class Program {
     } finally {
       clearInterval(timer);
       this.#kill();
-      if (Gauge.watched) Gauge.watched.child = 0;
+      if (TaskProgress.watched) TaskProgress.watched.child = 0;
       for (const stream of child.stdio ?? []) stream?.destroy();
     }
   }

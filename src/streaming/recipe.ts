@@ -1,5 +1,5 @@
 // A Streaming job as plain data, which every thread turns into the same job.
-import { brief, UsageError } from "../errors.ts";
+import { preview, UsageError } from "../errors.ts";
 import type { Configuration } from "../job/configuration.ts";
 import { type KeyFields, parseKeyParts } from "./key-fields.ts";
 
@@ -117,7 +117,7 @@ function stockClass<Name extends string>(source: string, javaClass: string, name
 
 function nameAndValue(source: string, pair: string): [string, string] {
   const at = pair.indexOf("=");
-  if (at < 1) throw new UsageError(`${source} takes name=value, not ${brief(pair)}`);
+  if (at < 1) throw new UsageError(`${source} takes name=value, not ${preview(pair)}`);
   return [pair.slice(0, at), pair.slice(at + 1)];
 }
 

@@ -1,8 +1,8 @@
 // What a user should hear of although the job succeeds. Tasks count it, since counters reach the end of a run from
 // every thread, and from tasks that --resume takes over.
-import { harmless } from "../errors.ts";
+import { escapeControlChars } from "../errors.ts";
 import type { CounterValues } from "../job/counters.ts";
-import { KiB } from "../job/sizes.ts";
+import { KiB } from "../sizes.ts";
 
 /** Linux starts no program that has a longer variable, as a long list of inputs would be. */
 export const MAX_VARIABLE_BYTES = 127 * KiB;
@@ -16,7 +16,7 @@ export function warningsIn(counters: CounterValues): string[] {
   const [group, name] = MISPLACED_RECORDS;
   const warnings = Object.keys(counters[OMITTED_SETTINGS] ?? {}).map(
     (key) =>
-      `${harmless(key)} is over ${MAX_VARIABLE_BYTES / KiB} KiB, so it was left out of the programs' environment. ` +
+      `${escapeControlChars(key)} is over ${MAX_VARIABLE_BYTES / KiB} KiB, so it was left out of the programs' environment. ` +
       "If they need it, pass it in a file with -files",
   );
   if (counters[group]?.[name]) {

@@ -1,6 +1,6 @@
 // Runs the job's `combine` over a map task's spills, and leaves new runs in their place.
 // It cannot run during a spill, as Hadoop's does: a spill happens inside `emit`, which cannot wait for a promise.
-import { brief, HowdahError } from "../errors.ts";
+import { HowdahError, preview } from "../errors.ts";
 import { SortingCollector } from "../shuffle/collector.ts";
 import type { Run } from "../shuffle/run.ts";
 import { ByteWriter } from "../types/byte-writer.ts";
@@ -67,7 +67,7 @@ class CombineSink implements Sink {
     if (!groups) throw new HowdahError("a combiner can emit only while it is given a key");
     const same = equalBytes(encoded.view, 0, encoded.length, groups.keyBytes.view, 0, groups.keyBytes.length);
     if (!same && this.types.key.compare(key, groups.key()) !== 0) {
-      throw new HowdahError(`a combiner cannot change the key, but it emitted ${brief(key)}`);
+      throw new HowdahError(`a combiner cannot change the key, but it emitted ${preview(key)}`);
     }
   }
 

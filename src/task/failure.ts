@@ -1,11 +1,11 @@
-import { brief, type Failure, HowdahError, JobError, UsageError } from "../errors.ts";
+import { type Failure, HowdahError, JobError, preview, UsageError } from "../errors.ts";
 
 export type Site = Omit<Failure, "reason" | "frames">;
 
 /** Describes what the job's own code threw, or was thrown at it, during `activity`. */
 export function jobFailure(activity: string, error: unknown, site: Site = {}): JobError {
   if (error instanceof JobError) return error;
-  const what = error instanceof HowdahError ? error.message : error instanceof Error ? `${error}` : brief(error);
+  const what = error instanceof HowdahError ? error.message : error instanceof Error ? `${error}` : preview(error);
   const cause = error instanceof Error && error.cause instanceof Error ? ` (caused by ${error.cause})` : "";
   const retryable = !(error instanceof HowdahError);
   return new JobError({ reason: `${activity} failed: ${what}${cause}`, retryable, ...site, frames: framesOf(error) });

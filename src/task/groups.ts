@@ -82,7 +82,7 @@ export class Groups {
   #advance(): void {
     const head = this.#cursor.next();
     this.recordCount++;
-    this.#task.gauge.beat();
+    this.#task.progress.beat();
     this.#head = head;
     this.#headInGroup = head !== undefined && (head.repeat || (this.#group !== undefined && this.#sharesGroup(head)));
   }

@@ -1,10 +1,10 @@
 // Estimates which keys a mapper emits most, from a sample that thins as it grows, at the price of a countdown per pair.
 import { crc32 } from "node:zlib";
-import { KiB } from "../job/sizes.ts";
 import { KeyCodec } from "../shuffle/record.ts";
+import { KiB } from "../sizes.ts";
 import { ByteWriter } from "../types/byte-writer.ts";
 import { printed } from "../types/type.ts";
-import type { Plan } from "./plan.ts";
+import type { StepPlan } from "./plan.ts";
 
 export interface HeavyKey {
   /** As text output shows it, shortened. */
@@ -15,13 +15,13 @@ export interface HeavyKey {
   readonly exact: boolean;
 }
 
-const MOST_SAMPLES = 1024;
-const MOST_SAMPLE_BYTES = 512 * KiB;
+const MAX_SAMPLES = 1024;
+const MAX_SAMPLE_BYTES = 512 * KiB;
 const LONGEST_KEY_BYTES = 8 * KiB;
 const SHOWN_CHARACTERS = 120;
 
 /** A key that was drawn less often than this may just have been lucky. */
-const LEAST_DRAWS = 10;
+const MIN_DRAWS = 10;
 
 const KEPT_PER_TASK = 50;
 
@@ -38,7 +38,7 @@ export class KeyWatcher {
       this.#bytes.range(view, start, end);
       this.#ends.push(this.#bytes.length);
     }
-    if (this.#ends.length > MOST_SAMPLES || this.#bytes.length > MOST_SAMPLE_BYTES) this.#thin();
+    if (this.#ends.length > MAX_SAMPLES || this.#bytes.length > MAX_SAMPLE_BYTES) this.#thin();
     // An even stride would keep in step with a mapper that emits the same keys for each record.
     this.countdown = 1 + Math.floor(this.#next() * (2 * this.#stride - 1));
   }
@@ -62,7 +62,7 @@ export class KeyWatcher {
   }
 
   /** With `groupBy`, the heaviest groups. None if the keys cannot be printed. */
-  heaviest(plan: Plan): HeavyKey[] {
+  heaviest(plan: StepPlan): HeavyKey[] {
     const keys = plan.group ? new KeyCodec(plan.group) : plan.keys;
     const draws = new Map<string, number>();
     try {
@@ -75,7 +75,7 @@ export class KeyWatcher {
       return [];
     }
     const exact = this.#stride === 1;
-    const ranked = [...draws].filter(([, count]) => exact || count >= LEAST_DRAWS).sort((a, b) => b[1] - a[1]);
+    const ranked = [...draws].filter(([, count]) => exact || count >= MIN_DRAWS).sort((a, b) => b[1] - a[1]);
     return ranked
       .slice(0, KEPT_PER_TASK)
       .map(([key, count]) => ({ key: shortened(key), records: count * this.#stride, exact }));
@@ -117,5 +117,5 @@ export function heaviestOf(tasks: readonly WatchedTask[], count: number): HeavyK
 function mostUnlisted({ heavyKeys, emitted }: WatchedTask): number {
   const counted = heavyKeys.reduce((sum, { records, exact }) => sum + (exact ? records : 0), 0);
   if (counted === emitted) return 0;
-  return heavyKeys[KEPT_PER_TASK - 1]?.records ?? Math.ceil((emitted * LEAST_DRAWS) / MOST_SAMPLES);
+  return heavyKeys[KEPT_PER_TASK - 1]?.records ?? Math.ceil((emitted * MIN_DRAWS) / MAX_SAMPLES);
 }

@@ -1,6 +1,6 @@
 // Points a failure at its place in the input.
 import { inspect } from "node:util";
-import { brief, JobError, RecordError, readable, UsageError } from "../errors.ts";
+import { JobError, preview, RecordError, readable, UsageError } from "../errors.ts";
 import { lineAt } from "../formats/input-file.ts";
 import type { InputFile, InputFormat } from "../job/input-format.ts";
 import { jobFailure, type Site } from "./failure.ts";
@@ -15,7 +15,7 @@ export async function siteOf(
 ): Promise<Site> {
   // Counting lines reads the file again. If that fails too, the first failure still matters more.
   const line = offset !== undefined && format.textual ? await lineAt(file, offset).catch(() => undefined) : undefined;
-  return { file: file.name, line, offset, record: record === undefined ? undefined : brief(record) };
+  return { file: file.name, line, offset, record: record === undefined ? undefined : preview(record) };
 }
 
 /** Describes what an input format threw. */

@@ -6,7 +6,7 @@ import { type Callback, isThenable, withCallback } from "./callbacks.ts";
 import { inJobCode, jobFailure } from "./failure.ts";
 import { HeldEmits } from "./held-emits.ts";
 import { readFailure, recordText, siteOf } from "./input-failure.ts";
-import type { Plan, Source } from "./plan.ts";
+import type { Source, StepPlan } from "./plan.ts";
 import { SkipCheck } from "./skip-check.ts";
 import type { Sink, Task } from "./task.ts";
 
@@ -30,8 +30,8 @@ type Stage = "setup" | "map" | "cleanup";
 
 const passThrough: Callback = (key, value, ctx) => ctx.emit(key, value);
 
-export function tooManyBad({ skipBad }: Plan): string {
-  return `there are more bad records than the ${skipBad} of --skip-bad`;
+export function tooManyBad({ skipBad }: StepPlan): string {
+  return `too many bad records (limit ${skipBad})`;
 }
 
 export async function runMapper(task: Task, input: MapInput, sink: Sink, onRecord?: OnRecord): Promise<void> {
@@ -179,7 +179,7 @@ class MapperRun {
     if (!batch.next()) return false;
     this.#mapping = true;
     this.#task.records.MAP_INPUT_RECORDS++;
-    this.#task.gauge.beat();
+    this.#task.progress.beat();
     this.#onRecord?.(batch.offset);
     return true;
   }

@@ -17,11 +17,11 @@ export async function withMerge(
   { runs, partition, range }: Share,
   work: (cursor: Cursor) => Promise<void>,
 ): Promise<void> {
-  const { gauge, identity, plan, shuffle, workspace } = task;
-  const beat = (): void => gauge.beat();
+  const { progress, identity, plan, shuffle, workspace } = task;
+  const beat = (): void => progress.beat();
   const merge = new Merge(workspace.store, plan.keys, runs, partition, range);
   // A map task's progress is in its input, which it has read by the time it merges.
-  await work(merge.open(workspace, identity.kind === "reduce" ? gauge.advance : beat, beat));
+  await work(merge.open(workspace, identity.kind === "reduce" ? progress.advance : beat, beat));
   merge.close();
   shuffle.intermediateMerges += merge.intermediateMerges;
 }

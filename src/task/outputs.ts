@@ -1,19 +1,17 @@
 // The files that a task writes: its part, its named outputs, and the records that it set aside.
-import { brief, HowdahError, ValueError } from "../errors.ts";
+
+import { HowdahError, preview, ValueError } from "../errors.ts";
 import { write } from "../formats/index.ts";
 import type { NamedOutput, TaskIdentity } from "../job/context.ts";
 import type { OutputFormat, OutputTypes, PartFile, RecordWriter } from "../job/output-format.ts";
-import { KiB } from "../job/sizes.ts";
+import { KiB } from "../sizes.ts";
+import { SKIPPED_FILE } from "../storage/committer.ts";
 import { isType } from "../types/type.ts";
 import { OutputSink } from "./output-sink.ts";
-import type { Plan } from "./plan.ts";
-
-/** Where a run keeps what is not results. A dot hides it from `cat out/*` and from the next job. */
-export const NOTES_FOLDER = ".howdah";
-export const SKIPPED_FILE = `${NOTES_FOLDER}/skipped.jsonl`;
+import type { StepPlan } from "./plan.ts";
 
 /** Each holds a buffer until the task ends. */
-const MOST_NAMED_OUTPUTS = 10_000;
+const MAX_NAMED_OUTPUTS = 10_000;
 
 const LONGEST_NAME_BYTES = 200;
 
@@ -36,13 +34,13 @@ export interface OutputFolder {
 }
 
 export class Outputs {
-  readonly #plan: Plan;
+  readonly #plan: StepPlan;
   readonly #identity: TaskIdentity;
   readonly #folder: OutputFolder;
   readonly #named = new Map<string, { readonly sink: OutputSink; readonly types: NamedOutput<unknown, unknown> }>();
   #skipped: PartFile | undefined;
 
-  constructor(plan: Plan, identity: TaskIdentity, folder: OutputFolder) {
+  constructor(plan: StepPlan, identity: TaskIdentity, folder: OutputFolder) {
     this.#plan = plan;
     this.#identity = identity;
     this.#folder = folder;
@@ -64,20 +62,20 @@ export class Outputs {
     const types: NamedOutput<unknown, unknown> = own ?? (kind === "map" ? spec : outputTypes);
     const known = this.#named.get(base);
     if (known && (known.types === types || sameTypes(known.types, types))) return known.sink;
-    if (known) throw new HowdahError(`the output ${brief(base)} was opened before with other types`);
+    if (known) throw new HowdahError(`the output ${preview(base)} was opened before with other types`);
 
     checkName(base);
     if (last && step > 0 && /-step\d+$/.test(base)) {
-      throw new ValueError(`${brief(base)} cannot name an output: that ending marks the files of an earlier step`);
+      throw new ValueError(`${preview(base)} cannot name an output: that ending marks the files of an earlier step`);
     }
     if (!isType(types.key) || !isType(types.value))
       throw new HowdahError("a named output needs a key and a value type");
-    if (this.#named.size === MOST_NAMED_OUTPUTS) {
-      throw new HowdahError(`a task can write ${MOST_NAMED_OUTPUTS} named outputs. More reducers would share them out`);
+    if (this.#named.size === MAX_NAMED_OUTPUTS) {
+      throw new HowdahError(`a task can write ${MAX_NAMED_OUTPUTS} named outputs. More reducers would share them out`);
     }
     const format = own?.output ?? spec.output ?? write.text();
     if (kind === "reduce" && spec.parallelReduce && !format.joinable) {
-      throw new HowdahError(`the format of ${brief(base)} cannot be written in pieces, so remove parallelReduce`);
+      throw new HowdahError(`the format of ${preview(base)} cannot be written in pieces, so remove parallelReduce`);
     }
     const name = `${base}${last ? "" : `-step${step + 1}`}-${kind[0]}-${fiveDigits(index)}`;
     const sink = this.#open({ base, name, format, types, bufferBytes: 8 * KiB });
@@ -112,11 +110,11 @@ function checkName(name: string): void {
   const fits = (segment: string): boolean => /^(?![._])[^\\:\p{Cc}\p{Cs}]+$/u.test(segment);
   if (typeof name !== "string" || !name.split("/").every(fits) || /^part($|-)/i.test(name)) {
     throw new ValueError(
-      `${brief(name)} cannot name an output. Each piece between slashes must have a character, none may start with ` +
+      `${preview(name)} cannot name an output. Each piece between slashes must have a character, none may start with ` +
         '"." or "_" or hold "\\", ":" or a control character, and "part" is taken',
     );
   }
   if (Buffer.byteLength(name) > LONGEST_NAME_BYTES) {
-    throw new ValueError(`${brief(name)} cannot name an output: the limit is ${LONGEST_NAME_BYTES} bytes`);
+    throw new ValueError(`${preview(name)} cannot name an output: the limit is ${LONGEST_NAME_BYTES} bytes`);
   }
 }

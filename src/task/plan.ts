@@ -2,34 +2,32 @@ import { HowdahError, UsageError } from "../errors.ts";
 import { read, write } from "../formats/index.ts";
 import { type Fold, isAggregator } from "../job/aggregators/aggregator.ts";
 import type { Configuration } from "../job/configuration.ts";
+import type { Edge } from "../job/graph.ts";
+import { edgesOf } from "../job/graph.ts";
 import type { InputFormat } from "../job/input-format.ts";
 import type { AnySpec, Job } from "../job/job.ts";
 import type { OutputFormat, OutputTypes } from "../job/output-format.ts";
 import { resolveParams } from "../job/params.ts";
-import type { Results } from "../job/pipeline.ts";
 import { KeyCodec } from "../shuffle/record.ts";
 import { struct } from "../types/struct.ts";
 import type { Type } from "../types/type.ts";
 import { jobFailure } from "./failure.ts";
 
 /** Part files are numbered in five digits. */
-const MOST_REDUCERS = 100_000;
+const MAX_REDUCERS = 100_000;
 
 type Types = OutputTypes<unknown, unknown>;
 
-/** One of a job's inputs, with its mapper. */
-export interface Source {
-  /** Set if the job has `inputs`. */
-  readonly name: string | undefined;
+/** One of a step's inputs, with its mapper. */
+export interface Source extends Pick<Edge, "name" | "map" | "from"> {
   readonly input: InputFormat<unknown, unknown>;
-  readonly map: AnySpec["map"];
 }
 
 /** A step of a job, with a run's settings applied and its defaults filled in. Every task is driven by one. */
-export interface Plan {
+export interface StepPlan {
   /** From 0. */
   readonly step: number;
-  /** If not, its parts are the next step's input and go no further. */
+  /** If not, its parts are the input of later steps and go no further. */
   readonly last: boolean;
   readonly spec: AnySpec;
   readonly params: Readonly<Record<string, unknown>>;
@@ -59,17 +57,21 @@ export interface PlanSettings {
 }
 
 /** A plan for each step. A number of reducers in `conf` is for the last, whose parts the user sees. */
-export function planJob(job: Job, { conf, sideFiles = {}, inputFiles = [], ...given }: PlanSettings): Plan[] {
+export function planJob(job: Job, { conf, sideFiles = {}, inputFiles = [], ...given }: PlanSettings): StepPlan[] {
   const params = Object.freeze(resolveParams(job.params, given.params));
   const specs = stepsOf(job, params);
   const skipBad = conf.getCount("howdah.skip.bad") ?? 0;
-  let previous: Types | undefined;
+  const edges = edgesOf(specs, (earlier) => stepsOf(earlier, params));
   return specs.map((spec, step) => {
     const last = step === specs.length - 1;
     const reducers = (last ? conf.getCount("mapreduce.job.reduces") : undefined) ?? spec.reducers ?? 1;
-    if (reducers > MOST_REDUCERS) throw new UsageError(`a job can have ${MOST_REDUCERS} reducers, not ${reducers}`);
-    const sources = previous ? [followingSource(spec, step, previous, params)] : sourcesOf(spec);
-    previous = outputTypesOf(spec, reducers);
+    if (reducers > MAX_REDUCERS) throw new UsageError(`a job can have ${MAX_REDUCERS} reducers, not ${reducers}`);
+    if (reducers === 0 && spec.needsReduce) {
+      throw new UsageError(
+        "this job has no result without a reducer. Set --reducers, or mapreduce.job.reduces, to 1 or more",
+      );
+    }
+    const sources = edges[step]!.map((edge) => sourceOf(edge, step, specs));
     return {
       step,
       last,
@@ -84,13 +86,13 @@ export function planJob(job: Job, { conf, sideFiles = {}, inputFiles = [], ...gi
       group: spec.groupBy && groupType(spec.key, spec.groupBy),
       fold: foldOf(spec),
       output: last ? (spec.output ?? write.text()) : write.sequenceFile({ compression: "none" }),
-      outputTypes: previous,
+      outputTypes: outputTypesOf(spec, reducers),
       skipBad,
     };
   });
 }
 
-function stepsOf(job: Job, params: Plan["params"]): readonly AnySpec[] {
+function stepsOf(job: Job, params: StepPlan["params"]): readonly AnySpec[] {
   try {
     return job.steps(params);
   } catch (error) {
@@ -98,7 +100,7 @@ function stepsOf(job: Job, params: Plan["params"]): readonly AnySpec[] {
   }
 }
 
-function foldOf({ reduce, value }: AnySpec): Plan["fold"] {
+function foldOf({ reduce, value }: AnySpec): StepPlan["fold"] {
   return isAggregator(reduce) ? reduce.foldOf(value) : undefined;
 }
 
@@ -107,25 +109,28 @@ function outputTypesOf(spec: AnySpec, reducers = spec.reducers): Types {
   return { key: spec.outputKey ?? spec.key, value: spec.outputValue ?? foldOf(spec)?.result ?? spec.value };
 }
 
-function sourcesOf({ inputs, input, map }: AnySpec): Source[] {
-  const named = inputs ? Object.entries(inputs) : [[undefined, { input, map }] as const];
-  return named.map(([name, source]) => ({ name, input: source.input ?? read.lines(), map: source.map }));
-}
-
 /** Job files are run without a type check, so what the compiler would say of a pipeline is said here too. */
-function followingSource({ inputs, input, map }: AnySpec, step: number, given: Types, params: Plan["params"]): Source {
-  const earlier = (input as Partial<Results<unknown, unknown>> | undefined)?.of;
-  const wanted = earlier ? outputTypesOf(stepsOf(earlier, params).at(-1)!) : input?.types;
-  if (inputs || (input && !wanted)) {
-    throw new UsageError(
-      `step ${step + 1} reads the results of step ${step}, so its input must be resultsOf(that job)`,
-    );
-  }
+function sourceOf({ name, input, map, from, expects }: Edge, step: number, specs: readonly AnySpec[]): Source {
+  if (typeof from === "string") return { name, map, from, input: input ?? read.lines() };
+  const given = outputTypesOf(specs[from]!);
+  const wanted = expects ? outputTypesOf(expects) : input?.types;
   const names = ({ key, value }: Types): string => `${key.name} and ${value.name}`;
   if (wanted && names(wanted) !== names(given)) {
-    throw new UsageError(`step ${step + 1} takes ${names(wanted)}, but step ${step} puts out ${names(given)}`);
+    throw new UsageError(`step ${step + 1} takes ${names(wanted)}, but step ${from + 1} puts out ${names(given)}`);
   }
-  return { name: undefined, input: read.sequenceFile(given.key, given.value), map };
+  return { name, map, from, input: read.sequenceFile(given.key, given.value) };
+}
+
+/** The names of the inputs that the user gives files for, in the order of their first use. */
+export function inputNamesOf(plans: readonly StepPlan[]): string[] {
+  return [
+    ...new Set(plans.flatMap(({ sources }) => sources.flatMap(({ from }) => (typeof from === "string" ? from : [])))),
+  ];
+}
+
+/** `encoding` is of the user's files. What a step has written is no text. */
+export function encodingOf({ from }: Source, encoding: string): string {
+  return typeof from === "string" ? encoding : "utf-8";
 }
 
 function groupType({ shape, name }: Type<unknown>, groupBy: readonly string[]): Type<unknown> {

@@ -1,5 +1,5 @@
 // Feeds sorted records to the job's reducer: its own code, an aggregator, or the identity.
-import { brief } from "../errors.ts";
+import { preview } from "../errors.ts";
 import type { Context } from "../job/context.ts";
 import type { Cursor } from "../shuffle/record.ts";
 import { ByteReader } from "../types/byte-reader.ts";
@@ -40,7 +40,7 @@ export async function reduceGroups(
   try {
     for (let pending = untilPending(); pending; pending = untilPending()) await pending;
   } catch (error) {
-    throw jobFailure(activity, error, { key: brief(groups.key()) });
+    throw jobFailure(activity, error, { key: preview(groups.key()) });
   }
 }
 
@@ -61,7 +61,7 @@ function aggregate(task: Task, groups: Groups, sink: Sink): void {
       else sink.emit(groups.key(), fold.finish(state));
     }
   } catch (error) {
-    throw jobFailure("reduce", error, { key: brief(groups.key()) });
+    throw jobFailure("reduce", error, { key: preview(groups.key()) });
   }
 }
 
@@ -82,12 +82,12 @@ function passThrough(task: Task, cursor: Cursor, sink: Sink): void {
         record.repeat || (group && records.REDUCE_INPUT_RECORDS > 0 && group.compare(lastKey, key) === 0);
       if (!sameGroup) records.REDUCE_INPUT_GROUPS++;
       records.REDUCE_INPUT_RECORDS++;
-      task.gauge.beat();
+      task.progress.beat();
       lastKey = key;
       if (undecoded) sink.emitBytes(record.view, keyStart, keyEnd, value, false);
       else sink.emit(key, value);
     } catch (error) {
-      throw jobFailure("reduce", error, { key: brief(keys.read(record, keyStart, keyEnd)) });
+      throw jobFailure("reduce", error, { key: preview(keys.read(record, keyStart, keyEnd)) });
     }
   }
 }

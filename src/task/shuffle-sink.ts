@@ -1,5 +1,5 @@
 // Encodes what a mapper emits, gives it a partition, and hands it to a collector.
-import { brief, HowdahError } from "../errors.ts";
+import { HowdahError, preview } from "../errors.ts";
 import { type Collector, type CollectorSetup, SortingCollector } from "../shuffle/collector.ts";
 import { FoldingCollector } from "../shuffle/folding-collector.ts";
 import { GroupingCollector } from "../shuffle/grouping-collector.ts";
@@ -11,7 +11,7 @@ import { bufferOf } from "../types/bytes.ts";
 import { isThenable } from "./callbacks.ts";
 import { jobFailure } from "./failure.ts";
 import { KeyWatcher } from "./heavy-keys.ts";
-import type { Plan } from "./plan.ts";
+import type { StepPlan } from "./plan.ts";
 import type { Sink, Task } from "./task.ts";
 import { type Bounds, rangePartitioner } from "./total-order.ts";
 
@@ -23,7 +23,7 @@ interface Waiting {
 }
 
 /** Hadoop's HashPartitioner. With `groupBy` it hashes the group's fields alone, so that a group stays together. */
-function hashPartitioner({ keys, group, reducers }: Plan): CollectorSetup["partitionOf"] {
+function hashPartitioner({ keys, group, reducers }: StepPlan): CollectorSetup["partitionOf"] {
   const hashed = group ? new KeyCodec(group) : keys;
   return (source, start, end) => (hashed.hash(source, start, end) & 0x7fffffff) % reducers;
 }
@@ -34,7 +34,7 @@ export class ShuffleSink implements Sink {
   readonly #keys: KeyCodec;
   readonly #collector: Collector;
   /** The job's own. As in Hadoop, it is not asked when there is one reducer. */
-  readonly #partition: Plan["spec"]["partition"];
+  readonly #partition: StepPlan["spec"]["partition"];
   readonly #key = new ByteWriter();
   readonly #watcher = new KeyWatcher();
   #waiting: Waiting[] = [];
@@ -53,7 +53,7 @@ export class ShuffleSink implements Sink {
     const setup = { buffer, store, keys, partitions: reducers, partitionOf };
     this.#collector = fold
       ? new FoldingCollector(setup, fold, spec.value, (error, key) =>
-          jobFailure("the aggregator", error, { key: brief(key) }),
+          jobFailure("the aggregator", error, { key: preview(key) }),
         )
       : new (keys.type.byteOrdered ? GroupingCollector : SortingCollector)(setup, spec.value);
   }
@@ -115,7 +115,7 @@ export class ShuffleSink implements Sink {
     if (Number.isInteger(partition) && (partition as number) >= 0 && (partition as number) < reducers)
       return partition as number;
     throw new HowdahError(
-      `partition returned ${brief(partition)} for the key ${brief(key)}, but must return an integer from 0 to ${reducers - 1}`,
+      `partition returned ${preview(partition)} for the key ${preview(key)}, but must return an integer from 0 to ${reducers - 1}`,
     );
   }
 

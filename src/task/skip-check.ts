@@ -3,11 +3,12 @@
 // A mapper may keep earlier records in a field, a closure or a promise, and lose them in the call that fails. Nothing
 // outside it can see that state. So a second mapper is given the task's input without those records, and must emit the
 // same pairs. What it emits and counts goes nowhere: the check can stop a job, but cannot change its output.
-import { appendFileSync, createReadStream } from "node:fs";
+
 import { join } from "node:path";
 import { JobError, RecordError, trying } from "../errors.ts";
 import type { Batch, InputFile } from "../job/input-format.ts";
 import type { OutputTypes } from "../job/output-format.ts";
+import { local } from "../storage/local.ts";
 import { EmitDigest } from "./emit-digest.ts";
 import { decodingSink } from "./held-emits.ts";
 import { siteOf } from "./input-failure.ts";
@@ -65,7 +66,7 @@ export class SkipCheck {
   }
 
   async #mapAgain(runMapper: RunMapper): Promise<EmitDigest> {
-    const { plan, identity, workspace, gauge } = this.#task;
+    const { plan, identity, workspace, progress } = this.#task;
     const { source, splits } = this.input;
     const digest = new EmitDigest();
     const digesting =
@@ -76,7 +77,7 @@ export class SkipCheck {
       open: ({ types }) => ({ write: digesting(types), close() {} }),
       openRaw: () => ({ bufferBytes: 0, write() {} }),
     };
-    const task = new Task({ ...plan, skipBad: 0 }, identity, { ...workspace, output }, gauge);
+    const task = new Task({ ...plan, skipBad: 0 }, identity, { ...workspace, output }, progress);
     try {
       const input = { source: { ...source, input: without(this.#skipped, source.input) }, splits };
       await runMapper(task, input, decodingSink(plan.spec, digesting(plan.spec)));
@@ -125,11 +126,11 @@ function without(places: readonly number[], format: Source["input"]): Source["in
 /** Saves each split in `folder` as it is read, and reads it from there afterwards. */
 function rereadable({ source, splits }: MapInput, folder: string): MapInput {
   const saving = (file: InputFile, start: number, path: string): InputFile => {
-    const save = (chunk: Buffer): void => trying(`write ${path}`, () => appendFileSync(path, chunk, { mode: 0o600 }));
+    const save = (chunk: Buffer): void => trying(`write ${path}`, () => local.write(path, chunk));
     let begun = false;
     async function* text(from = 0): AsyncIterable<Buffer> {
       if (from !== start) return yield* file.text(from);
-      if (begun) return yield* createReadStream(path);
+      if (begun) return yield* local.read(local.entry(path));
       begun = true;
       save(Buffer.alloc(0));
       for await (const chunk of file.text(from)) {

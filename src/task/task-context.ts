@@ -47,7 +47,7 @@ export class TaskContext implements Ctx {
 
   readonly counter: Ctx["counter"] = (group, name) => this.#task.counters.get(group, name);
 
-  readonly progress = (): void => this.#task.gauge.beat();
+  readonly progress = (): void => this.#task.progress.beat();
 
   readonly tmpDir = (): string => this.#task.workspace.tmpDir();
 
@@ -75,18 +75,12 @@ function escalated(task: Task, error: unknown): unknown {
   return error instanceof ValueError ? error : task.fatal(error);
 }
 
-function tooLate(task: Task): unknown {
-  return task.fatal(
-    new HowdahError("emit was called after its task had ended. Return or await the promise that calls it"),
-  );
-}
-
 function emitterOf(task: Task, sink: Sink): Emitter<unknown, unknown> {
   const views = new ViewCache();
   const { name, byteString } = sink.types.key;
   return {
     emit(key, value) {
-      if (task.ended) throw tooLate(task);
+      if (task.ended) throw task.emittedLate();
       try {
         sink.emit(key, value);
       } catch (error) {
@@ -94,7 +88,7 @@ function emitterOf(task: Task, sink: Sink): Emitter<unknown, unknown> {
       }
     },
     emitBytes(bytes, start, end, value) {
-      if (task.ended) throw tooLate(task);
+      if (task.ended) throw task.emittedLate();
       if (!byteString) throw new TypeError(`emitBytes needs a key of t.text, t.rawText or t.bytes, not ${name}`);
       if (!((start | 0) === start && (end | 0) === end && start >= 0 && start <= end && end <= bytes.length)) {
         throw new RangeError(`emitBytes was given the range ${start} to ${end} of ${bytes.length} bytes`);

@@ -1,3 +1,4 @@
+import { HowdahError } from "../errors.ts";
 import type { Context, TaskIdentity } from "../job/context.ts";
 import { Counters, type CounterValues, noRecords, type RecordCounts } from "../job/counters.ts";
 import type { OutputTypes } from "../job/output-format.ts";
@@ -5,10 +6,10 @@ import type { MergeLimits } from "../shuffle/merge.ts";
 import type { SortBuffer } from "../shuffle/sort-buffer.ts";
 import { Spools } from "../shuffle/spool.ts";
 import type { RunStore } from "../shuffle/store.ts";
-import { Gauge } from "./gauge.ts";
 import type { HeavyKey } from "./heavy-keys.ts";
 import { type OutputFolder, Outputs } from "./outputs.ts";
-import type { Plan } from "./plan.ts";
+import type { StepPlan } from "./plan.ts";
+import { TaskProgress } from "./progress.ts";
 import { type Role, TaskContext } from "./task-context.ts";
 
 /** Where emitted pairs go. */
@@ -28,6 +29,8 @@ export interface Workspace extends MergeLimits {
   readonly output: OutputFolder;
   /** Makes a folder for the job's code, which the runner removes. */
   tmpDir(): string;
+  /** Hears of a pair that was lost, which may be long after its task was counted as done. */
+  onLateEmit(error: Error): void;
 }
 
 export interface ShuffleCounts {
@@ -66,18 +69,26 @@ export class Task {
   ended = false;
 
   constructor(
-    readonly plan: Plan,
+    readonly plan: StepPlan,
     readonly identity: TaskIdentity,
     readonly workspace: Workspace,
-    readonly gauge: Gauge = new Gauge(),
+    readonly progress: TaskProgress = new TaskProgress(),
   ) {
-    this.scratch = new Spools({ ...workspace, onWork: () => gauge.beat() });
+    this.scratch = new Spools({ ...workspace, onWork: () => progress.beat() });
     this.outputs = new Outputs(plan, identity, workspace.output);
   }
 
   /** Notes an error that the job's code must not be able to swallow, such as a full disk, and returns it. */
   fatal(error: unknown): unknown {
     this.#fatal ??= { error };
+    return error;
+  }
+
+  emittedLate(): Error {
+    const error = new HowdahError(
+      "emit was called after its task had ended. Return or await the promise that calls it",
+    );
+    this.workspace.onLateEmit(error);
     return error;
   }
 
@@ -99,6 +110,6 @@ export class Task {
 }
 
 /** As in "reduce 3". */
-export function taskName({ kind, index }: Pick<TaskIdentity, "kind" | "index">, plan: Plan): string {
+export function taskName({ kind, index }: Pick<TaskIdentity, "kind" | "index">, plan: StepPlan): string {
   return `${kind} ${index}${plan.step > 0 || !plan.last ? ` of step ${plan.step + 1}` : ""}`;
 }

@@ -6,12 +6,12 @@ import type { CollectorSetup } from "../shuffle/collector.ts";
 import { KeyCodec } from "../shuffle/record.ts";
 import { ByteWriter } from "../types/byte-writer.ts";
 import { bufferOf, compareBytes, mixBytes, viewOf } from "../types/bytes.ts";
-import type { Plan, Source } from "./plan.ts";
+import type { Source, StepPlan } from "./plan.ts";
 import type { Sink } from "./task.ts";
 
 /** Enough that a part is within about a tenth of its fair size. */
 const SAMPLES_PER_PART = 512;
-const MOST_SAMPLES = 200_000;
+const MAX_SAMPLES = 200_000;
 
 /** Where bytes give the order, any bytes can be a bound, so a long key is cut. */
 const BOUND_BYTES = 1024;
@@ -25,12 +25,12 @@ export interface KeySample {
 /** The least key of each partition but the first. */
 export type Bounds = readonly string[];
 
-export function needsSample({ spec, reducers }: Plan): boolean {
+export function needsSample({ spec, reducers }: StepPlan): boolean {
   return spec.totalOrder === true && reducers > 1;
 }
 
 /** A group must stay in one partition, so its fields alone are sampled. */
-function orderedKeys({ keys, group }: Plan): KeyCodec {
+function orderedKeys({ keys, group }: StepPlan): KeyCodec {
   return group ? new KeyCodec(group) : keys;
 }
 
@@ -44,8 +44,8 @@ export class Sampler {
   readonly #entries = new Map<string, [hash: number, key: string, count: number]>();
   readonly #capacity: number;
 
-  constructor(readonly plan: Plan) {
-    this.#capacity = Math.min(2 * SAMPLES_PER_PART * Math.max(plan.reducers, 8), MOST_SAMPLES);
+  constructor(readonly plan: StepPlan) {
+    this.#capacity = Math.min(2 * SAMPLES_PER_PART * Math.max(plan.reducers, 8), MAX_SAMPLES);
   }
 
   add(hash: number, key: string, count: number): void {
@@ -103,7 +103,7 @@ export class Sampler {
 }
 
 /** A combined key reaches its reducer about once, however often it was emitted. */
-function combines({ fold, spec }: Plan): boolean {
+function combines({ fold, spec }: StepPlan): boolean {
   return fold !== undefined || spec.combine !== undefined;
 }
 
@@ -119,7 +119,7 @@ export class SampleSink extends Sampler implements Sink {
   readonly #value = new ByteWriter();
   #offset = 0;
 
-  constructor(plan: Plan, source: Source) {
+  constructor(plan: StepPlan, source: Source) {
     super(plan);
     this.types = plan.spec;
     this.#keys = orderedKeys(plan);
@@ -150,7 +150,7 @@ export class SampleSink extends Sampler implements Sink {
 }
 
 /** A key's partition is the number of bounds that it has reached. A group's bytes are a prefix of its keys' bytes. */
-export function rangePartitioner(plan: Plan, bounds: Bounds): NonNullable<CollectorSetup["partitionOf"]> {
+export function rangePartitioner(plan: StepPlan, bounds: Bounds): NonNullable<CollectorSetup["partitionOf"]> {
   const keys = orderedKeys(plan);
   const reached = (reaches: (index: number) => boolean): number => {
     let low = 0;

@@ -1,7 +1,7 @@
 import type { ByteWriter } from "./byte-writer.ts";
 import { misfit } from "./type.ts";
 
-const MOST_UTF_BYTES = 65535;
+const MAX_UTF_BYTES = 65535;
 
 function integer(value: number, method: string, least: number, most: number): number {
   if (Number.isInteger(value) && value >= least && value <= most) return value;
@@ -104,8 +104,8 @@ export class DataOutput {
       out.byte(0x80 | (unit & 0x3f));
     }
     const length = out.length - at - 2;
-    if (length > MOST_UTF_BYTES)
-      throw misfit(value, "writeUTF", `it is over ${MOST_UTF_BYTES} bytes; writeText would fit`);
+    if (length > MAX_UTF_BYTES)
+      throw misfit(value, "writeUTF", `it is over ${MAX_UTF_BYTES} bytes; writeText would fit`);
     out.view.setUint16(at, length);
   }
 

@@ -3,7 +3,7 @@
 // Wire:  its JSON text, as Text. Properties keep their order.
 // Key:   a tag, then the key bytes of a double, of a text, or of the items and 00. An object's items are its names and
 //        values, sorted by name, so the order of properties makes no difference.
-import { brief, ValueError } from "../errors.ts";
+import { preview, ValueError } from "../errors.ts";
 import type { ByteReader } from "./byte-reader.ts";
 import { ByteWriter } from "./byte-writer.ts";
 import { compareBytes, hashBytes } from "./bytes.ts";
@@ -14,7 +14,7 @@ import { compareUtf8 } from "./utf8.ts";
 
 export type Json = null | boolean | number | string | Json[] | { [name: string]: Json | undefined };
 
-const MOST_DEPTH = 500;
+const MAX_DEPTH = 500;
 
 /** In sort order. */
 const TAG = { end: 0, null: 1, false: 2, true: 3, number: 4, string: 5, array: 6, object: 7 } as const;
@@ -34,12 +34,12 @@ function whyNot(value: unknown): string | undefined {
 function check(value: unknown, parents: object[] = [], path: (string | number)[] = []): boolean {
   const reason = whyNot(value);
   if (reason) {
-    const place = path.length > 0 ? ` at ${brief(path.join("."))}` : "";
-    throw new ValueError(`${brief(value)}${place} does not fit t.json: ${reason}`);
+    const place = path.length > 0 ? ` at ${preview(path.join("."))}` : "";
+    throw new ValueError(`${preview(value)}${place} does not fit t.json: ${reason}`);
   }
   if (typeof value !== "object" || value === null) return Object.is(value, -0);
   if (parents.includes(value)) throw new ValueError("a value that contains itself does not fit t.json");
-  if (parents.length === MOST_DEPTH) throw new ValueError(`t.json takes at most ${MOST_DEPTH} levels of nesting`);
+  if (parents.length === MAX_DEPTH) throw new ValueError(`t.json takes at most ${MAX_DEPTH} levels of nesting`);
   const isArray = Array.isArray(value);
   let negativeZero = false;
   parents.push(value);
@@ -73,7 +73,7 @@ function parse(source: string): Json {
   try {
     return JSON.parse(source);
   } catch {
-    throw new ValueError(`${brief(source)} is not JSON`);
+    throw new ValueError(`${preview(source)} is not JSON`);
   }
 }
 

@@ -1,4 +1,4 @@
-import { brief, ValueError } from "../errors.ts";
+import { preview, ValueError } from "../errors.ts";
 import type { ByteReader } from "./byte-reader.ts";
 import type { ByteWriter } from "./byte-writer.ts";
 
@@ -76,7 +76,7 @@ export function isType(value: unknown): value is Type<unknown> {
 }
 
 export function misfit(value: unknown, typeName: string, advice: string): ValueError {
-  return new ValueError(`${brief(value)} does not fit ${typeName}: ${advice}`);
+  return new ValueError(`${preview(value)} does not fit ${typeName}: ${advice}`);
 }
 
 /** A value as text output shows it. */

@@ -1,5 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import { brief, ValueError } from "../errors.ts";
+import { preview, ValueError } from "../errors.ts";
 import { bufferOf } from "./bytes.ts";
 
 export const NOT_UTF8 =
@@ -39,7 +39,7 @@ function encodeNatively(text: string, bytes: Buffer, at: number): number {
 /** UTF-8 has no bytes for half a surrogate pair, and a stand-in would merge different keys. */
 export function checkWellFormed(text: string): void {
   if (!text.isWellFormed()) {
-    throw new ValueError(`${brief(text)} holds half of a surrogate pair. Cut text by characters, as [...text] does`);
+    throw new ValueError(`${preview(text)} holds half of a surrogate pair. Cut text by characters, as [...text] does`);
   }
 }
 

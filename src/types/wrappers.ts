@@ -15,7 +15,7 @@ function nameAround(wrapper: string, item: Type<unknown>): string {
 }
 
 /** Items that take no bytes cannot be checked against the record's length, so their count has a limit of its own. */
-const MOST_EMPTY_ITEMS = 2 ** 20;
+const MAX_EMPTY_ITEMS = 2 ** 20;
 
 /**
  * Wire: an int32 count and the items, as ArrayWritable has them.
@@ -38,7 +38,7 @@ export function list<T>(item: Type<T>, { separator = "," }: ListOptions = {}): T
     },
     read(input) {
       const count = input.int32();
-      if (count < 0 || count > Math.max(input.end - input.position, MOST_EMPTY_ITEMS)) {
+      if (count < 0 || count > Math.max(input.end - input.position, MAX_EMPTY_ITEMS)) {
         throw new ValueError(`a list claims ${count} items, which its record cannot hold`);
       }
       const items: T[] = [];

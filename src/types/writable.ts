@@ -2,7 +2,7 @@
 //
 // Wire:  whatever its `write` writes.
 // Key:   a vlong length and the same bytes. They say nothing of order, so the shuffle decodes keys to compare them.
-import { brief, UsageError, ValueError } from "../errors.ts";
+import { preview, UsageError, ValueError } from "../errors.ts";
 import { ByteReader } from "./byte-reader.ts";
 import { ByteWriter } from "./byte-writer.ts";
 import { DataInput } from "./data-input.ts";
@@ -26,7 +26,7 @@ export interface WritableOptions {
 
 export function writable<T extends Writable>(Class: new () => T, { javaClass }: WritableOptions = {}): Type<T> {
   if (typeof Class !== "function" || !Class.prototype) {
-    throw new UsageError(`t.writable needs a class, not ${brief(Class)}`);
+    throw new UsageError(`t.writable needs a class, not ${preview(Class)}`);
   }
   const name = `t.writable(${Class.name})`;
   // Methods may be fields, which only an instance has.
@@ -91,13 +91,13 @@ export function writable<T extends Writable>(Class: new () => T, { javaClass }: 
       need("compareTo", "to be compared");
       const order = a.compareTo!(b);
       if (typeof order === "number" && !Number.isNaN(order)) return order;
-      throw new ValueError(`${name}: compareTo must return a number, not ${brief(order)}`);
+      throw new ValueError(`${name}: compareTo must return a number, not ${preview(order)}`);
     },
     hash(value) {
       need("hashCode", "to be a key");
       const hash = value.hashCode!();
       if (Number.isInteger(hash)) return hash | 0;
-      throw new ValueError(`${name}: hashCode must return an integer, not ${brief(hash)}`);
+      throw new ValueError(`${name}: hashCode must return an integer, not ${preview(hash)}`);
     },
     print(value, printer) {
       need("toString", "to be printed");

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { EVERY_TYPE, EVERY_TYPE_RECORDS } from "../binary-formats/every-type.ts";
-import { fixture, readRecords } from "../binary-formats/support.ts";
+import { EVERY_TYPE, EVERY_TYPE_RECORDS } from "../formats/every-type.ts";
+import { fixture, readRecords } from "../formats/support.ts";
 import { FIXTURES, folderWith } from "../support/command.ts";
 import { printedBy, recordIn } from "./support.ts";
 

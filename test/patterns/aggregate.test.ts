@@ -10,7 +10,7 @@ const of = async (agg, cells, params, options) =>
 
 test.each(["America/New_York", "Asia/Kolkata"])("first and last comment by user, in %s", (TZ) => {
   const args =
-    "run aggregate --by UserId --agg min:CreationDate,max:CreationDate,count test/text-formats/Comments.xml -";
+    "run aggregate --by UserId --agg min:CreationDate,max:CreationDate,count test/formats/text/Comments.xml -";
   const { stdout, stderr } = howdah(ROOT, args.split(" "), { env: { ...process.env, TZ } });
   expect(stdout).toBe(
     textOf([

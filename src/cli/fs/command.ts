@@ -1,6 +1,6 @@
 import { HowdahError, isSystemError, RecordError, systemReason } from "../../errors.ts";
 import type { Configuration } from "../../job/configuration.ts";
-import { OutputClosed } from "../../runners/stdout.ts";
+import { OutputClosed } from "../../storage/stdout.ts";
 import { tell } from "../terminal.ts";
 import { DRAFT_SUFFIX, expand, PathError } from "./paths.ts";
 

@@ -1,6 +1,6 @@
 import { chmodSync, chownSync, createReadStream, mkdirSync, type Stats, statSync, utimesSync } from "node:fs";
 import { basename, join } from "node:path";
-import { entering } from "../../runners/local/folders.ts";
+import { entering } from "../../storage/folders.ts";
 import type { Call, FsCommand } from "./command.ts";
 import { childrenOf, isFolder, isWithin, PathError, targetOf } from "./paths.ts";
 import { publish, save } from "./publish.ts";

@@ -1,5 +1,5 @@
 import { createReadStream, statSync } from "node:fs";
-import { brief } from "../../errors.ts";
+import { preview } from "../../errors.ts";
 import { ChunkReader } from "../../formats/compression/chunk-reader.ts";
 import { gzip } from "../../formats/compression/zlib.ts";
 import { openInput } from "../../formats/input-file.ts";
@@ -10,7 +10,7 @@ import { startsSequenceFile } from "../../formats/sequence-file/header.ts";
 import { DecodedRecords } from "../../formats/sequence-file/input.ts";
 import { RawReader } from "../../formats/sequence-file/raw-records.ts";
 import type { InputFile } from "../../job/input-format.ts";
-import { printAll } from "../../runners/stdout.ts";
+import { printAll } from "../../storage/stdout.ts";
 import { t } from "../../types/index.ts";
 import { printed } from "../../types/type.ts";
 import { tell } from "../terminal.ts";
@@ -70,7 +70,7 @@ async function* sequenceFileLines(file: InputFile, call: Call): AsyncIterable<st
 }
 
 async function hexPrinter(file: InputFile, { side, javaClass, description }: Column): Promise<Decode<string>> {
-  const type = brief(description ? spell(description) : javaClass);
+  const type = preview(description ? spell(description) : javaClass);
   await tell(`text: \`${file.name}': ${side}s are shown in hex, since only a job can read ${type}`);
   return (input) => printed(t.bytes, input.bytes.subarray(input.skip(input.end - input.position), input.end));
 }

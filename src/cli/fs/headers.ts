@@ -1,10 +1,10 @@
 // Each part that write.csv makes starts with the header, which a merged file needs once.
 import { createReadStream } from "node:fs";
 import { basename, dirname } from "node:path";
+import { RECORD_FILE } from "../../driver/record.ts";
 import { encoderOf } from "../../formats/compression/compressing.ts";
 import { blocksOf, type Compression } from "../../formats/compression/compression.ts";
 import { compressionOf } from "../../formats/compression/index.ts";
-import { RECORD_FILE } from "../../runners/record.ts";
 import { PathError } from "./paths.ts";
 
 const QUOTE = 0x22;

@@ -1,9 +1,9 @@
 // Hadoop's file commands. Their flags are words with one dash, which our flag parser would read as letters.
 import { UsageError } from "../../errors.ts";
 import { Configuration } from "../../job/configuration.ts";
-import { localPath } from "../../runners/local/inputs.ts";
-import { ignoreReaderLeaving } from "../../runners/stdout.ts";
-import { isRemote } from "../../runners/yarn/paths.ts";
+import { isRemote } from "../../storage/hadoop/paths.ts";
+import { localPath } from "../../storage/local-listing.ts";
+import { ignoreReaderLeaving } from "../../storage/stdout.ts";
 import { table } from "../flags.ts";
 import { print } from "../terminal.ts";
 import { mkdir, mv, rm } from "./change.ts";

@@ -1,6 +1,6 @@
 import { lstatSync, readFileSync, type Stats, statSync } from "node:fs";
-import { KiB } from "../../job/sizes.ts";
-import { printAll } from "../../runners/stdout.ts";
+import { KiB } from "../../sizes.ts";
+import { printAll } from "../../storage/stdout.ts";
 import type { Call, FsCommand } from "./command.ts";
 import { childrenOf, entryAt } from "./paths.ts";
 

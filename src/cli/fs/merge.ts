@@ -1,6 +1,6 @@
 import { createReadStream, existsSync, readFileSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
-import { isHidden } from "../../runners/local/folders.ts";
+import { isHidden } from "../../storage/file-system.ts";
 import type { Call, FsCommand } from "./command.ts";
 import { headerOf, type Part, partsHaveHeader, recordOfPart, withoutHeader } from "./headers.ts";
 import { childrenOf, isFolder, PathError, targetOf } from "./paths.ts";

@@ -1,7 +1,7 @@
 import { existsSync, lstatSync, readdirSync, realpathSync, rmSync, type Stats, statSync } from "node:fs";
 import { basename, dirname, join, sep } from "node:path";
 import { HowdahError } from "../../errors.ts";
-import { glob, isGlob } from "../../runners/local/glob.ts";
+import { glob, isGlob } from "../../storage/glob.ts";
 import { compareUtf8 } from "../../types/utf8.ts";
 
 /** Ends the name of a copy in progress, as in Hadoop. */

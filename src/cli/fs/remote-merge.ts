@@ -1,12 +1,12 @@
 // -getmerge with a source on the cluster. Hadoop's own would write straight over the target, and repeat a header.
-import { readFileSync, renameSync } from "node:fs";
+
 import { join } from "node:path";
-import type { FileEntry } from "../../formats/input-file.ts";
-import { localPath } from "../../runners/local/inputs.ts";
-import { localUrl } from "../../runners/yarn/file-shell.ts";
-import { filesOf, type Listing } from "../../runners/yarn/listing.ts";
-import { literal } from "../../runners/yarn/paths.ts";
-import { asOperand, type Client } from "./client.ts";
+import type { Listing } from "../../storage/file-system.ts";
+import { localUrl } from "../../storage/hadoop/file-shell.ts";
+import { literal } from "../../storage/hadoop/paths.ts";
+import { disk } from "../../storage/local.ts";
+import { localPath } from "../../storage/local-listing.ts";
+import type { Client } from "./client.ts";
 import type { Call } from "./command.ts";
 import { partsHaveHeader, recordOfPart } from "./headers.ts";
 import { isPartOf, merged, mergeTarget } from "./merge.ts";
@@ -16,15 +16,19 @@ import { publish, save, withPrivateFolder } from "./publish.ts";
 export async function mergeRemotely(client: Client, sources: readonly string[], call: Call): Promise<boolean> {
   const destination = localPath(call.operands.at(-1)!);
   async function build(draft: string, folder: string): Promise<void> {
-    const listing = await client.list(sources);
+    const listing = await client.store.list(sources, false);
     const withHeader = await recordsWithHeader(client, listing, folder);
     if (withHeader.length === 0) {
       const whole = join(folder, "merged");
       if (!(await client.run([...sources, localUrl(whole)]))) throw new PathError(destination, "Was not written");
-      return renameSync(whole, draft);
+      return disk.move(whole, draft);
     }
-    const parts = sources.flatMap((source) => filesOf(source, listing, "skip"));
-    const copies = await fetch(client, parts, join(folder, "part"));
+    const missing = sources.find((source) => !listing.get(source));
+    if (missing) throw new PathError(missing, "No such file or directory");
+    const parts = sources
+      .flatMap((source) => listing.get(source)!)
+      .filter(({ kind, hidden }) => kind === "file" && !hidden);
+    const copies = await client.store.download(parts, folder);
     const files = copies.map((copy) => ({ ...copy, hasHeader: isPartOf(withHeader, copy.name) }));
     await save(merged(files, call), draft, 0o666, call);
   }
@@ -39,19 +43,10 @@ export async function mergeRemotely(client: Client, sources: readonly string[], 
 async function recordsWithHeader(client: Client, listing: Listing, folder: string): Promise<string[]> {
   const listed = [...listing.values()].flatMap((entries) => entries ?? []);
   const paths = [...new Set(listed.flatMap(({ path }) => recordOfPart(path) ?? []))];
-  const globOf = (path: string): string => asOperand(literal(path));
-  const found = await client.list(paths.map(globOf));
-  const records = paths.flatMap((path) => found.get(globOf(path))?.map(({ size }) => ({ name: path, size })) ?? []);
-  const copies = await fetch(client, records, join(folder, "record"));
-  return copies.filter(({ name, path }) => partsHaveHeader(readFileSync(path, "utf8"), name)).map(({ name }) => name);
-}
-
-function fetch(
-  client: Client,
-  files: readonly Pick<FileEntry, "name" | "size">[],
-  prefix: string,
-): Promise<FileEntry[]> {
-  return client.shell.fetch(
-    files.map(({ name, size }, i) => ({ name, from: asOperand(name), to: `${prefix}-${i}`, size })),
-  );
+  const found = await client.store.list(paths.map(literal), false);
+  const records = paths.flatMap((name) => found.get(literal(name))?.map((file) => ({ ...file, name })) ?? []);
+  const copies = await client.store.download(records, folder);
+  return copies
+    .filter(({ name, path }) => partsHaveHeader(disk.readFile(path).toString(), name))
+    .map(({ name }) => name);
 }

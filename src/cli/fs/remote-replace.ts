@@ -2,9 +2,9 @@
 // So the modes are noted first, the copy is made private if any of them is, and they are put back afterwards.
 import { posix } from "node:path";
 import { fileURLToPath } from "node:url";
-import { type FileShell, inBatches, shellFailure } from "../../runners/yarn/file-shell.ts";
-import { literal } from "../../runners/yarn/paths.ts";
-import { asOperand, type Client } from "./client.ts";
+import { type FileShell, inBatches, shellFailure } from "../../storage/hadoop/file-shell.ts";
+import { asOperand, literal } from "../../storage/hadoop/paths.ts";
+import type { Client } from "./client.ts";
 import { forAnyGroup } from "./publish.ts";
 
 /** Type, permissions, the mark of an ACL, replication, owner and group, size, date, time, path. */
@@ -21,11 +21,12 @@ interface Entry {
 
 /** `operands` are as the client takes them: URLs on the local side, and globs on the other. */
 export async function copyKeepingModes(client: Client, name: string, operands: readonly string[]): Promise<boolean> {
-  const targets = await targetsOf(client.shell, name, operands);
-  const before = (await entriesOf(client.shell, "-R", targets)).filter(({ folder }) => !folder);
+  const targets = await targetsOf(client.store.shell, name, operands);
+  const before = (await entriesOf(client.store.shell, "-R", targets)).filter(({ folder }) => !folder);
   const restricted = before.some(({ mode }) => (mode & READ_BY_ALL) !== READ_BY_ALL);
   const copied = await client.run(operands, restricted ? { "fs.permissions.umask-mode": "077" } : undefined);
-  if (before.length > 0) await restoreModes(client.shell, before, await entriesOf(client.shell, "-R", targets));
+  if (before.length > 0)
+    await restoreModes(client.store.shell, before, await entriesOf(client.store.shell, "-R", targets));
   return copied;
 }
 

@@ -1,22 +1,23 @@
 // Hands a command on the cluster's files to Hadoop's client, which has the user's credentials, failover and trash.
-import { mkdtempSync, rmSync } from "node:fs";
+
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { refusing } from "../../errors.ts";
-import { localPath } from "../../runners/local/inputs.ts";
-import { localUrl } from "../../runners/yarn/file-shell.ts";
-import { isRemote, literal } from "../../runners/yarn/paths.ts";
-import { asOperand, Client } from "./client.ts";
+import { localUrl } from "../../storage/hadoop/file-shell.ts";
+import { asOperand, isRemote, literal } from "../../storage/hadoop/paths.ts";
+import { disk } from "../../storage/local.ts";
+import { localPath } from "../../storage/local-listing.ts";
+import { Client } from "./client.ts";
 import type { Call } from "./command.ts";
 import { mergeRemotely } from "./remote-merge.ts";
 import { copyKeepingModes } from "./remote-replace.ts";
 
 export async function runRemotely(call: Call): Promise<number> {
-  const folder = refusing(`keep scratch files in ${tmpdir()}`, () => mkdtempSync(join(tmpdir(), "howdah-")));
+  const folder = refusing(`keep scratch files in ${tmpdir()}`, () => disk.makeTempFolder(join(tmpdir(), "howdah-")));
   try {
     return (await carryOut(call, new Client(call, folder))) ? 0 : 1;
   } finally {
-    rmSync(folder, { recursive: true, force: true });
+    disk.remove(folder);
   }
 }
 

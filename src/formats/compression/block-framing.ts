@@ -6,14 +6,14 @@
 //
 // Lengths are big-endian int32. An empty stream is one block of length 0.
 import { RecordError } from "../../errors.ts";
-import { MiB } from "../../job/sizes.ts";
+import { MiB } from "../../sizes.ts";
 import { ByteWriter } from "../../types/byte-writer.ts";
 import { copyBytes, viewOf } from "../../types/bytes.ts";
 import type { ChunkReader } from "./chunk-reader.ts";
 import { corrupt, type Encoder, truncated } from "./compression.ts";
 
 /** Hadoop's chunks are at most its codec's buffer, which is 256 KiB by default. */
-const MOST_CHUNK_BYTES = 64 * MiB;
+const MAX_CHUNK_BYTES = 64 * MiB;
 
 export interface RawCodec {
   readonly name: string;
@@ -93,8 +93,8 @@ export async function* unframe(codec: RawCodec, input: ChunkReader): AsyncIterab
   while (await input.fill(1)) {
     for (let left = (await read(4)).readUInt32BE(); left > 0; ) {
       const length = (await read(4)).readUInt32BE();
-      if (length === 0 || length > MOST_CHUNK_BYTES) throw corrupt(name, `a chunk claims ${length} bytes`);
-      const chunk = new Chunk(name, await read(length), Math.min(left, MOST_CHUNK_BYTES));
+      if (length === 0 || length > MAX_CHUNK_BYTES) throw corrupt(name, `a chunk claims ${length} bytes`);
+      const chunk = new Chunk(name, await read(length), Math.min(left, MAX_CHUNK_BYTES));
       codec.decode(chunk);
       left -= chunk.out.length;
       yield chunk.out.contents();

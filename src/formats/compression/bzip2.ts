@@ -2,13 +2,13 @@
 // Drives unbzip2-stream's block decoder. Its own stream ignores back-pressure and collects bytes in an array.
 import type { Decoder } from "unbzip2-stream/lib/bzip2.js";
 import { RecordError } from "../../errors.ts";
-import { MiB } from "../../job/sizes.ts";
+import { MiB } from "../../sizes.ts";
 import { ByteWriter } from "../../types/byte-writer.ts";
 import type { ChunkReader } from "./chunk-reader.ts";
 import { anotherStreamFollows, type Compression, corrupt, decoding, truncated } from "./compression.ts";
 
 /** A block has no length field, so the most it can take must be at hand: 900,000 symbols of 20 bits, and tables. */
-const MOST_BLOCK_BYTES = 2.25 * MiB;
+const MAX_BLOCK_BYTES = 2.25 * MiB;
 
 async function* decode(input: ChunkReader): AsyncIterable<Buffer> {
   // The decoder keeps its tables in `this`.
@@ -26,7 +26,7 @@ async function* decode(input: ChunkReader): AsyncIterable<Buffer> {
   }
 
   async function step<T>(decodePart: () => T): Promise<T> {
-    if (input.bytes.length < MOST_BLOCK_BYTES) await input.fill(2 * MOST_BLOCK_BYTES);
+    if (input.bytes.length < MAX_BLOCK_BYTES) await input.fill(2 * MAX_BLOCK_BYTES);
     try {
       return decodePart();
     } catch (error) {

@@ -1,5 +1,5 @@
 import { RecordError } from "../../errors.ts";
-import { formatSize, KiB } from "../../job/sizes.ts";
+import { formatSize, KiB } from "../../sizes.ts";
 import { ChunkReader } from "./chunk-reader.ts";
 
 export interface Compression {

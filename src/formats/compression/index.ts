@@ -1,4 +1,4 @@
-import { brief, UsageError } from "../../errors.ts";
+import { preview, UsageError } from "../../errors.ts";
 import type { Configuration } from "../../job/configuration.ts";
 import { bzip2 } from "./bzip2.ts";
 import { encoderOf } from "./compressing.ts";
@@ -35,7 +35,7 @@ export function findCompression(name: string): Compression | undefined {
 /** By its name, its suffix or the class name of Hadoop's codec. */
 export function compressionNamed(name: string): Compression {
   const compression = findCompression(name);
-  if (!compression) throw new UsageError(`unknown compression ${brief(name)}. Use gzip, deflate or snappy`);
+  if (!compression) throw new UsageError(`unknown compression ${preview(name)}. Use gzip, deflate or snappy`);
   return compression;
 }
 

@@ -3,7 +3,7 @@
 //
 //   header = magic, descriptor, window size?, dictionary id?, content size?
 import { RecordError } from "../../errors.ts";
-import { formatSize, MiB } from "../../job/sizes.ts";
+import { formatSize, MiB } from "../../sizes.ts";
 import type { ChunkReader } from "./chunk-reader.ts";
 import { type Compression, corrupt, decoding, truncated } from "./compression.ts";
 import { ERROR_CODES, LibzstdError, ZstdDecoder } from "./libzstd.ts";

@@ -2,7 +2,7 @@
 //
 // A type with a Java class is stored as that class. Any other is stored as a BytesWritable that holds its wire bytes,
 // so that Hadoop can still split, copy and print the file.
-import { brief, RecordError, ValueError } from "../../errors.ts";
+import { preview, RecordError, ValueError } from "../../errors.ts";
 import type { ByteReader } from "../../types/byte-reader.ts";
 import type { ByteWriter } from "../../types/byte-writer.ts";
 import { DataInput } from "../../types/data-input.ts";
@@ -66,7 +66,7 @@ export function decoderFor<T>(type: Type<T>, column: Column): Decode<T> {
     ? javaClass === type.javaClass
     : javaClass === storedClass(type) && sameValues(wanted, description);
   if (!fits) {
-    const stored = description ? "" : ` are ${brief(javaClass)}, so they`;
+    const stored = description ? "" : ` are ${preview(javaClass)}, so they`;
     throw new RecordError(
       `the SequenceFile's ${side}s${stored} need ${fitting(column).map(spell).join(" or ")}, not ${spell(wanted)}`,
     );

@@ -8,13 +8,13 @@
 //        | { "kind": "opaque", "name": the Java class, or else the type's name }
 //
 // `t.desc` changes no value and no wire byte, so it is described as its item.
-import { brief, RecordError } from "../../errors.ts";
+import { preview, RecordError } from "../../errors.ts";
 import { t } from "../../types/index.ts";
 import type { Scalar, Type } from "../../types/type.ts";
 
 export const DESCRIPTION_KEY = "howdah.types";
 const VERSION = 1;
-const MOST_DEPTH = 100;
+const MAX_DEPTH = 100;
 
 export type Description =
   | { readonly kind: Scalar | "json" }
@@ -57,12 +57,12 @@ export function parseDescriptions(text: string): Descriptions {
     throw new RecordError(`a newer Howdah wrote this SequenceFile (${DESCRIPTION_KEY} has version ${version})`, 0);
   }
   if (version === VERSION && isDescription(key) && isDescription(value)) return { key, value };
-  throw new RecordError(`the SequenceFile's header is corrupt: ${DESCRIPTION_KEY} is ${brief(text)}`, 0);
+  throw new RecordError(`the SequenceFile's header is corrupt: ${DESCRIPTION_KEY} is ${preview(text)}`, 0);
 }
 
 function isDescription(value: unknown, depth = 0): value is Description {
   const { kind, item, fields, name } = (value ?? {}) as Record<string, unknown>;
-  if (depth > MOST_DEPTH || typeof kind !== "string") return false;
+  if (depth > MAX_DEPTH || typeof kind !== "string") return false;
   if (kind === "list" || kind === "optional") return isDescription(item, depth + 1);
   if (kind === "opaque") return typeof name === "string";
   if (kind !== "struct") return kind === "json" || SCALARS.some(({ shape }) => shape.kind === kind);

@@ -8,8 +8,8 @@
 //   record  = sync?, int32 length of key and value, int32 length of key, key, value (compressed on its own, if at all)
 //   block   = sync, vlong count, then key lengths, keys, value lengths and values,
 //             each compressed on its own and preceded by a vlong of its stored length
-import { brief, RecordError, ValueError } from "../../errors.ts";
-import { formatSize, MiB } from "../../job/sizes.ts";
+import { preview, RecordError, ValueError } from "../../errors.ts";
+import { formatSize, MiB } from "../../sizes.ts";
 import { ByteReader } from "../../types/byte-reader.ts";
 import { ByteWriter } from "../../types/byte-writer.ts";
 import { rawText, text } from "../../types/strings.ts";
@@ -18,7 +18,7 @@ import { type Compression, findCompression } from "../compression/index.ts";
 
 const MAGIC = "SEQ";
 const VERSION = 6;
-const MOST_HEADER_BYTES = 16 * MiB;
+const MAX_HEADER_BYTES = 16 * MiB;
 
 export const SYNC_ESCAPE = -1;
 export const MARKER_BYTES = 16;
@@ -75,8 +75,8 @@ export async function readHeader(input: ChunkReader): Promise<MarkedHeader> {
     } catch (error) {
       if (!(error instanceof ValueError)) throw error;
     }
-    if (reader.end >= MOST_HEADER_BYTES) {
-      throw new RecordError(`the SequenceFile's header is corrupt, or over ${formatSize(MOST_HEADER_BYTES)}`, 0);
+    if (reader.end >= MAX_HEADER_BYTES) {
+      throw new RecordError(`the SequenceFile's header is corrupt, or over ${formatSize(MAX_HEADER_BYTES)}`, 0);
     }
     await input.fill(2 * reader.end);
     if (input.bytes.length === reader.end)
@@ -94,7 +94,8 @@ function decodeHeader(input: ByteReader): MarkedHeader {
   for (let left = input.int32(); left > 0; left--) metadata.set(string(), string());
   const marker = Buffer.from(input.bytes.subarray(input.skip(MARKER_BYTES), input.position));
   const compression = codec === undefined ? undefined : findCompression(codec);
-  if (compressed && !compression) throw new RecordError(`the SequenceFile needs an unknown codec, ${brief(codec)}`, 0);
+  if (compressed && !compression)
+    throw new RecordError(`the SequenceFile needs an unknown codec, ${preview(codec)}`, 0);
   if (inBlocks && !compressed) throw new RecordError("the SequenceFile's header is corrupt", 0);
   return { keyClass, valueClass, compression, inBlocks, metadata, marker };
 }

@@ -1,7 +1,7 @@
-import { brief, UsageError } from "../../errors.ts";
+import { preview, UsageError } from "../../errors.ts";
 import type { Configuration } from "../../job/configuration.ts";
 import type { OutputFormat, OutputTypes, RecordWriter } from "../../job/output-format.ts";
-import { formatSize } from "../../job/sizes.ts";
+import { formatSize } from "../../sizes.ts";
 import { ByteWriter } from "../../types/byte-writer.ts";
 import { compress } from "../compression/compressing.ts";
 import { COMPRESS_KEY, type Compression, writableCompression } from "../compression/index.ts";
@@ -9,7 +9,7 @@ import { type Encode, encoderFor, storedClass } from "./columns.ts";
 import { DESCRIPTION_KEY, describe, formatDescriptions } from "./description.ts";
 import { SYNC_BYTES, SYNC_INTERVAL } from "./header.ts";
 import { MarkedFile } from "./marked-file.ts";
-import { MOST_BLOCK_BYTES } from "./raw-records.ts";
+import { MAX_BLOCK_BYTES } from "./raw-records.ts";
 
 const BLOCK_SIZE_KEY = "io.seqfile.compress.blocksize";
 const DEFAULT_BLOCK_BYTES = 1_000_000;
@@ -27,7 +27,7 @@ export interface SequenceFileOptions {
 
 function unitNamed(name: string, source: string): Unit {
   const unit = UNITS.find((each) => each === `${name}`.trim().toLowerCase());
-  if (!unit) throw new UsageError(`${source} must be none, record or block, not ${brief(name)}`);
+  if (!unit) throw new UsageError(`${source} must be none, record or block, not ${preview(name)}`);
   return unit;
 }
 
@@ -67,8 +67,7 @@ export function writeSequenceFile({ compression, codec }: SequenceFileOptions = 
 
 function blockBytes(conf: Configuration): number {
   const bytes = conf.getBytes(BLOCK_SIZE_KEY) ?? DEFAULT_BLOCK_BYTES;
-  if (bytes > MOST_BLOCK_BYTES)
-    throw new UsageError(`${BLOCK_SIZE_KEY} can be at most ${formatSize(MOST_BLOCK_BYTES)}`);
+  if (bytes > MAX_BLOCK_BYTES) throw new UsageError(`${BLOCK_SIZE_KEY} can be at most ${formatSize(MAX_BLOCK_BYTES)}`);
   return bytes;
 }
 

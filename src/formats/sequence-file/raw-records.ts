@@ -4,7 +4,7 @@
 // Records before the first mark belong to the first split.
 import { RecordError, ValueError } from "../../errors.ts";
 import type { InputFile, Split } from "../../job/input-format.ts";
-import { KiB, MiB } from "../../job/sizes.ts";
+import { KiB, MiB } from "../../sizes.ts";
 import { ByteReader } from "../../types/byte-reader.ts";
 import { ByteWriter } from "../../types/byte-writer.ts";
 import { ChunkReader } from "../compression/chunk-reader.ts";
@@ -12,7 +12,7 @@ import { recordTooLong } from "../record-limit.ts";
 import { type MarkedHeader, readHeader, SYNC_BYTES, SYNC_ESCAPE } from "./header.ts";
 
 /** What a block may hold besides one record of the largest size. Hadoop's blocks are about 1 MB. */
-export const MOST_BLOCK_BYTES = 64 * MiB;
+export const MAX_BLOCK_BYTES = 64 * MiB;
 
 const LENGTHS_BYTES = 8;
 const LONGEST_VLONG_BYTES = 9;
@@ -169,7 +169,7 @@ export class RawReader {
   }
 
   async #blockPart(): Promise<Buffer> {
-    const limit = this.#limit + MOST_BLOCK_BYTES;
+    const limit = this.#limit + MAX_BLOCK_BYTES;
     const length = await this.#vlong();
     await this.#needClaimed(length, limit);
     return this.#expand(this.#input.take(length), limit);

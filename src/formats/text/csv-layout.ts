@@ -1,5 +1,5 @@
 // Reads the top of a CSV file for its separator and its columns.
-import { brief, RecordError } from "../../errors.ts";
+import { preview, RecordError } from "../../errors.ts";
 import type { InputFile } from "../../job/input-format.ts";
 import { NOT_UTF8 } from "../../types/utf8.ts";
 import { unescapeFormula } from "./csv-formulas.ts";
@@ -159,7 +159,7 @@ function likeliest(samples: readonly Sample[], fileName: string): Sample {
     const [first] = sample.rows;
     if (!below || !first || first.error) return sample;
     throw new RecordError(
-      `the first row has one field, but the rows below it hold ${brief(below.separator)}. ${IF_TITLE}. ` +
+      `the first row has one field, but the rows below it hold ${preview(below.separator)}. ${IF_TITLE}. ` +
         `If the file has one column, name a separator that it lacks with ${NAME_SEPARATOR}`,
       first.offset,
       first.fields[0],
@@ -175,7 +175,7 @@ function likeliest(samples: readonly Sample[], fileName: string): Sample {
   if (best.length === 1) return best[0]!;
   if (tabs && best.includes(tabs)) return tabs;
   throw new RecordError(
-    `the separator could be ${best.map(({ separator }) => brief(separator)).join(" or ")}. ` +
+    `the separator could be ${best.map(({ separator }) => preview(separator)).join(" or ")}. ` +
       `Name it with ${NAME_SEPARATOR}${even.length > 0 ? "" : `. ${IF_TITLE}`}`,
     best[0]!.rows[0]!.offset,
   );
@@ -192,7 +192,7 @@ function namesOf(
     if (name.includes("\0")) throw new RecordError(NOT_UTF8, offset);
     if (name !== "" && seen.has(name)) {
       throw new RecordError(
-        `the header has the column ${brief(name)} twice. Name the columns with ${csvOption("columns", "a,b,c")}, ` +
+        `the header has the column ${preview(name)} twice. Name the columns with ${csvOption("columns", "a,b,c")}, ` +
           `and pass over the header with ${csvOption("skipLines", "1")}`,
         offset,
         header,

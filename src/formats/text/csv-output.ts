@@ -1,4 +1,4 @@
-import { brief, UsageError, ValueError } from "../../errors.ts";
+import { preview, UsageError, ValueError } from "../../errors.ts";
 import type { OutputFormat } from "../../job/output-format.ts";
 import type { Type } from "../../types/type.ts";
 import { escapeFormula } from "./csv-formulas.ts";
@@ -38,7 +38,7 @@ export function csv(options: CsvOutputOptions = {}): OutputFormat {
       const values = columnsOf(types.value);
       const names = options.columns ?? namesOf(keys, values);
       if (names.length !== keys.length + values.length) {
-        throw new UsageError(`write.csv: ${brief(names)} cannot name the columns ${brief(namesOf(keys, values))}`);
+        throw new UsageError(`write.csv: ${preview(names)} cannot name the columns ${preview(namesOf(keys, values))}`);
       }
       if (header) checkNames(names);
 
@@ -52,7 +52,7 @@ export function csv(options: CsvOutputOptions = {}): OutputFormat {
         const line = recordLine(cells, separator, nameCells);
         if (line !== heading || names.length < 2) return line;
         throw new ValueError(
-          `the record ${brief(line)} could not be told from the header. Give a column a name that needs no quotes, ` +
+          `the record ${preview(line)} could not be told from the header. Give a column a name that needs no quotes, ` +
             "with write.csv({ columns })",
         );
       }
@@ -72,7 +72,7 @@ function checkNames(names: readonly string[]): void {
   for (const [index, name] of names.entries()) {
     const fault = faultOf(name, index);
     if (!fault) continue;
-    throw new UsageError(`the column name ${brief(name)} ${fault}. Name the columns with write.csv({ columns })`);
+    throw new UsageError(`the column name ${preview(name)} ${fault}. Name the columns with write.csv({ columns })`);
   }
 }
 

@@ -1,5 +1,5 @@
 // The syntax of CSV: where a row ends, and what its fields are.
-import { brief, RecordError, UsageError } from "../../errors.ts";
+import { preview, RecordError, UsageError } from "../../errors.ts";
 import { recordLine } from "./csv-quoting.ts";
 import { type Framer, NO_RECORD, type RecordParser } from "./framing.ts";
 import { optionOf } from "./settings.ts";
@@ -85,5 +85,5 @@ export const isBlank = (field: string): boolean => field.trim() === "";
 
 export function checkSeparator(separator: string): string {
   if (/^[^"\r\n\ufeff]$/u.test(separator)) return separator;
-  throw new UsageError(`a CSV separator is one character, and no quote or line break: not ${brief(separator)}`);
+  throw new UsageError(`a CSV separator is one character, and no quote or line break: not ${preview(separator)}`);
 }

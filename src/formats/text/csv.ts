@@ -1,4 +1,4 @@
-import { brief, RecordError, UsageError } from "../../errors.ts";
+import { preview, RecordError, UsageError } from "../../errors.ts";
 import type { Configuration } from "../../job/configuration.ts";
 import type { InputFormat } from "../../job/input-format.ts";
 import { recordLimit } from "../record-limit.ts";
@@ -63,7 +63,7 @@ function settingsOf(options: CsvOptions<unknown>, conf: Configuration) {
   const separator = getCharacters(conf, "howdah.csv.separator") ?? options.separator;
   const listed = conf.get("howdah.csv.columns")?.split(",");
   const columns = listed?.map((name) => name.trim()) ?? options.columns;
-  if (columns && new Set(columns).size < columns.length) throw new UsageError(`columns repeat in ${brief(columns)}`);
+  if (columns && new Set(columns).size < columns.length) throw new UsageError(`columns repeat in ${preview(columns)}`);
   const repeatedHeaders = conf.get("howdah.csv.repeatedHeaders") ?? options.repeatedHeaders ?? "refuse";
   return {
     separator: separator === undefined ? undefined : checkSeparator(separator),
@@ -122,7 +122,7 @@ function wrongWidth(fields: number, columns: number, separator: string): string 
       : `drop the extra fields with ${ragged}`;
   const advice =
     fields > columns
-      ? `Quote any field that holds ${brief(separator)}, or ${otherwise}`
+      ? `Quote any field that holds ${preview(separator)}, or ${otherwise}`
       : `The file may be cut short; if not, fill short rows with ${ragged}`;
   const count = (n: number, noun: string): string => `${n} ${noun}${n === 1 ? "" : "s"}`;
   return `the row has ${count(fields, "field")} for ${count(columns, "column")}. ${advice}. ${IF_TITLE}`;

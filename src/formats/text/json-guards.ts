@@ -1,6 +1,6 @@
 // What JSON.parse does not see to: integers that a number cannot hold, and nesting without end.
 // Each has a cheap test that clears nearly every line, and a full scan for the rest.
-import { MOST_DEPTH } from "../record-limit.ts";
+import { MAX_DEPTH } from "../record-limit.ts";
 
 /** 2^53 has this many digits. */
 const LONG_DIGITS = 16;
@@ -37,20 +37,20 @@ function outsideStrings(json: string, pattern: RegExp, visit: (token: string, at
 }
 
 export function nestsTooDeeply(json: string): boolean {
-  if (json.length <= 2 * MOST_DEPTH || countOf(json, "[") + countOf(json, "{") <= MOST_DEPTH) return false;
+  if (json.length <= 2 * MAX_DEPTH || countOf(json, "[") + countOf(json, "{") <= MAX_DEPTH) return false;
   let depth = 0;
   let deepest = 0;
   outsideStrings(json, /["[\]{}]/g, (token) => {
     depth += token === "[" || token === "{" ? 1 : -1;
     deepest = Math.max(deepest, depth);
   });
-  return deepest > MOST_DEPTH;
+  return deepest > MAX_DEPTH;
 }
 
 /** Stops counting past the limit. */
 function countOf(json: string, bracket: string): number {
   let count = 0;
-  for (let at = json.indexOf(bracket); at >= 0 && count <= MOST_DEPTH; at = json.indexOf(bracket, at + 1)) count++;
+  for (let at = json.indexOf(bracket); at >= 0 && count <= MAX_DEPTH; at = json.indexOf(bracket, at + 1)) count++;
   return count;
 }
 

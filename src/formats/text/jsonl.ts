@@ -8,7 +8,7 @@ import { type Schema, shortened, validated } from "./schema.ts";
 import { oneOf, optionOf } from "./settings.ts";
 
 /** Making a bigint takes more than linear time. */
-const MOST_DIGITS = 4096;
+const MAX_DIGITS = 4096;
 
 const BIG_INTEGERS = ["bigint", "string", "number"] as const;
 type BigIntegers = (typeof BIG_INTEGERS)[number];
@@ -84,8 +84,8 @@ class JsonLines<T> implements Batch<number, T> {
 
   #bigInteger(digits: string): bigint | string {
     if (this.#bigIntegers === "string") return digits;
-    if (digits.length <= MOST_DIGITS) return BigInt(digits);
+    if (digits.length <= MAX_DIGITS) return BigInt(digits);
     const option = optionOf("jsonl", "bigIntegers", "string");
-    throw new RecordError(`an integer has over ${MOST_DIGITS} digits. Read it as text with ${option}`, this.offset);
+    throw new RecordError(`an integer has over ${MAX_DIGITS} digits. Read it as text with ${option}`, this.offset);
   }
 }

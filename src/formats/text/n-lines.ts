@@ -1,6 +1,6 @@
 import { UsageError } from "../../errors.ts";
 import type { InputFile, InputFormat } from "../../job/input-format.ts";
-import { MOST_SPLITS } from "../splits.ts";
+import { MAX_SPLITS } from "../splits.ts";
 import { type LineRules, lineBlocks, shareOf } from "./line-blocks.ts";
 import { LineCursor, plainLines, TextLines } from "./lines.ts";
 import { wholeNumber } from "./settings.ts";
@@ -9,7 +9,7 @@ import { textRange } from "./text-range.ts";
 const COUNT_KEY = "mapreduce.input.lineinputformat.linespermap";
 
 /** In a file that cannot seek, each task reads its way to its lines. This bounds what they pass over together. */
-const MOST_REREAD_BYTES = 2 ** 32;
+const MAX_REREAD_BYTES = 2 ** 32;
 
 /** The offsets of a task's first and last lines, in the file's text. */
 type Lines = readonly [first: number, last: number];
@@ -26,7 +26,7 @@ export function nLines(count = 1): InputFormat<number, string, Lines> {
       if (file.seekable) {
         return tasks.map((detail, i) => ({ start: detail[0], end: tasks[i + 1]?.[0] ?? file.size, detail }));
       }
-      if (tasks.reduce((sum, [first]) => sum + first, 0) > MOST_REREAD_BYTES) {
+      if (tasks.reduce((sum, [first]) => sum + first, 0) > MAX_REREAD_BYTES) {
         throw new UsageError(`each of ${tasks.length} tasks would read ${file.name} anew. Store it as plain UTF-8`);
       }
       return tasks.map((detail) => ({ start: 0, end: Infinity, detail }));
@@ -48,8 +48,8 @@ async function groupLines(file: InputFile, perTask: number, rules: LineRules): P
       if (seen % perTask === 0) tasks.push([lines.offset, lines.offset]);
       else tasks.at(-1)![1] = lines.offset;
     }
-    if (tasks.length > MOST_SPLITS) {
-      throw new UsageError(`${file.name} would need over ${MOST_SPLITS} tasks. Raise -D ${COUNT_KEY}=${perTask}`);
+    if (tasks.length > MAX_SPLITS) {
+      throw new UsageError(`${file.name} would need over ${MAX_SPLITS} tasks. Raise -D ${COUNT_KEY}=${perTask}`);
     }
   }
   return tasks;

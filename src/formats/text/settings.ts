@@ -1,5 +1,5 @@
 // Options that a `-D` key can set too. The key wins, as it does over any default of a job.
-import { brief, UsageError } from "../../errors.ts";
+import { preview, UsageError } from "../../errors.ts";
 import type { Configuration } from "../../job/configuration.ts";
 
 const ESCAPES: Readonly<Record<string, string>> = { "\\t": "\t", "\\n": "\n", "\\r": "\r", "\\\\": "\\" };
@@ -11,12 +11,12 @@ export function getCharacters(conf: Configuration, key: string): string | undefi
 
 export function oneOf<const T extends string>(name: string, value: string, choices: readonly T[]): T {
   if (choices.includes(value as T)) return value as T;
-  throw new UsageError(`${name} must be one of ${choices.join(", ")}, not ${brief(value)}`);
+  throw new UsageError(`${name} must be one of ${choices.join(", ")}, not ${preview(value)}`);
 }
 
 export function wholeNumber(name: string, value: number, least: number): number {
   if (Number.isSafeInteger(value) && value >= least) return value;
-  throw new UsageError(`${name} must be a whole number from ${least} up, not ${brief(value)}`);
+  throw new UsageError(`${name} must be a whole number from ${least} up, not ${preview(value)}`);
 }
 
 /** Names an option both as a job spells it and as the command line does. */

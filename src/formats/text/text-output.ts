@@ -1,6 +1,6 @@
-import { brief, HowdahError, ValueError } from "../../errors.ts";
+import { HowdahError, preview, ValueError } from "../../errors.ts";
 import type { OutputFormat, OutputTypes, PartFile, RecordWriter } from "../../job/output-format.ts";
-import { MiB } from "../../job/sizes.ts";
+import { MiB } from "../../sizes.ts";
 import { ByteWriter } from "../../types/byte-writer.ts";
 import { bufferOf, viewOf } from "../../types/bytes.ts";
 import type { Printer, Type } from "../../types/type.ts";
@@ -117,7 +117,7 @@ class TextWriter<K, V> implements RecordWriter<K, V>, Printer {
       const byte = bytes[i]!;
       if (byte <= CR && (byte === LF || byte === CR)) {
         throw new ValueError(
-          `${brief(bytes.toString("utf8", start, length))} holds a line break, which would split its record in text ` +
+          `${preview(bytes.toString("utf8", start, length))} holds a line break, which would split its record in text ` +
             "output. write.jsonl() and write.csv() can hold it",
         );
       }

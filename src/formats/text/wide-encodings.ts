@@ -1,5 +1,5 @@
 // Knows UTF-16 and UTF-32 by the start of a file. In most alphabets they are also valid UTF-8.
-import { KiB } from "../../job/sizes.ts";
+import { KiB } from "../../sizes.ts";
 
 interface WideEncoding {
   readonly name: string;

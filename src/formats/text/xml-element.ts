@@ -1,6 +1,6 @@
 // Parses one record of an XML file.
-import { brief, RecordError } from "../../errors.ts";
-import { MOST_DEPTH, TOO_DEEP } from "../record-limit.ts";
+import { preview, RecordError } from "../../errors.ts";
+import { MAX_DEPTH, TOO_DEEP } from "../record-limit.ts";
 import { CDATA_END, CDATA_START, MarkupScanner } from "./xml-markup.ts";
 
 export interface XmlElement {
@@ -50,7 +50,7 @@ export class ElementParser {
         closed = this.#startTag(scanner.nameAt(at), at);
       } else if (kind === "start") {
         const element = this.#startTag(scanner.nameAt(at), at);
-        if (open.push({ element, verbatim: "", hasWords: false }) > MOST_DEPTH) throw this.#error(TOO_DEEP);
+        if (open.push({ element, verbatim: "", hasWords: false }) > MAX_DEPTH) throw this.#error(TOO_DEEP);
       } else if (kind === "end") {
         closed = this.#endTag(open.pop()!, xml.slice(at + 2, scanner.end - 1).trimEnd());
       } else if (kind === "cdata") {
@@ -69,7 +69,7 @@ export class ElementParser {
   }
 
   #startTag(name: string, at: number): XmlElement {
-    if (!NAME.test(name)) throw this.#error(`${brief(name)} cannot name an element. As text, < must be written &lt;`);
+    if (!NAME.test(name)) throw this.#error(`${preview(name)} cannot name an element. As text, < must be written &lt;`);
     const xml = this.#xml;
     const attributes: Record<string, string> = {};
     let position = at + 1 + name.length;
@@ -79,21 +79,22 @@ export class ElementParser {
       if (key === undefined) break;
       const start = ATTRIBUTE.lastIndex;
       position = xml.indexOf(xml[start - 1]!, start) + 1;
-      if (position === 0) throw this.#error(`the attribute ${brief(key)} lacks its closing quote`);
-      if (Object.hasOwn(attributes, key)) throw this.#error(`the attribute ${brief(key)} is given twice`);
+      if (position === 0) throw this.#error(`the attribute ${preview(key)} lacks its closing quote`);
+      if (Object.hasOwn(attributes, key)) throw this.#error(`the attribute ${preview(key)} is given twice`);
       const raw = xml.slice(start, position - 1);
       const value = /[&\t\n]/.test(raw) ? this.#decode(raw.replace(/[\t\n]/g, " ")) : raw;
       if (key !== "__proto__") attributes[key] = value;
       else Object.defineProperty(attributes, key, { value, enumerable: true, writable: true, configurable: true });
     }
     TAG_END.lastIndex = position;
-    if (!TAG_END.test(xml)) throw this.#error(`expected name="value" at ${brief(xml.slice(position, position + 40))}`);
+    if (!TAG_END.test(xml))
+      throw this.#error(`expected name="value" at ${preview(xml.slice(position, position + 40))}`);
     return { name, attributes, text: "", children: [] };
   }
 
   #endTag({ element, verbatim, hasWords }: OpenElement, name: string): XmlElement {
     if (name !== element.name) {
-      throw this.#error(`the end tag of ${brief(name)} comes where ${brief(element.name)} is open`);
+      throw this.#error(`the end tag of ${preview(name)} comes where ${preview(element.name)} is open`);
     }
     if (hasWords || element.children.length === 0) element.text = verbatim;
     return element;
@@ -122,10 +123,10 @@ export class ElementParser {
   #character(name: string): string {
     const code = CHARACTER.test(name) ? Number(`0${name.slice(1)}`) : undefined;
     if (code !== undefined && code <= 0x10ffff) return String.fromCodePoint(code);
-    if (name.startsWith("#")) throw this.#error(`${brief(`&${name};`)} is no character`);
+    if (name.startsWith("#")) throw this.#error(`${preview(`&${name};`)} is no character`);
     if (!NAME.test(name)) throw this.#error("an & starts no entity. As text, it must be written &amp;");
     throw this.#error(
-      `the entity ${brief(name)} is not one of XML's five, and no DTD is read. ` +
+      `the entity ${preview(name)} is not one of XML's five, and no DTD is read. ` +
         `Give its text in the option entities (-D howdah.xml.entity.${name.slice(0, 40)}=TEXT)`,
     );
   }

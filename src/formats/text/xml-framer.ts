@@ -1,7 +1,7 @@
 // Finds the records of an XML file, and checks the document around them.
-import { brief, RecordError } from "../../errors.ts";
+import { preview, RecordError } from "../../errors.ts";
 import { NOT_UTF8 } from "../../types/utf8.ts";
-import { MOST_DEPTH, TOO_DEEP } from "../record-limit.ts";
+import { MAX_DEPTH, TOO_DEEP } from "../record-limit.ts";
 import type { Framer } from "./framing.ts";
 import { optionOf } from "./settings.ts";
 import { type Markup, MarkupScanner } from "./xml-markup.ts";
@@ -20,7 +20,7 @@ export interface Surroundings {
 
 const UTF_16 = /^(\xff\xfe|\xfe\xff|<?\0)/;
 
-const shown = (name: string): string => brief(Buffer.from(name, "latin1").toString());
+const shown = (name: string): string => preview(Buffer.from(name, "latin1").toString());
 const loosely = (name: string): string => name.slice(name.indexOf(":") + 1).toLowerCase();
 
 export class XmlFramer implements Framer {
@@ -111,7 +111,7 @@ export class XmlFramer implements Framer {
     if (kind !== "start" && kind !== "empty") return;
     surroundings.anyElement = true;
     if (!surroundings.anyRecord && loosely(name) === loosely(this.#element)) surroundings.lookalike = name;
-    if (kind === "start" && surroundings.open.push(name) > MOST_DEPTH) throw new RecordError(TOO_DEEP, offset);
+    if (kind === "start" && surroundings.open.push(name) > MAX_DEPTH) throw new RecordError(TOO_DEEP, offset);
   }
 
   #finish(offset: number): void {

@@ -1,5 +1,5 @@
 // What each kind of difference most likely means, and what to do about it.
-import { brief } from "../../errors.ts";
+import { preview } from "../../errors.ts";
 import type { Separation } from "./trial.ts";
 
 export const CAUSES = {
@@ -29,7 +29,7 @@ export const CAUSES = {
     "the job keeps state between records in a module-level variable. Each worker has its own copy of the module, " +
     "which sees only some of the tasks. Pass the data through emit.",
   partitioner: ({ key, partitions }: Separation) =>
-    `the partitioner separates ${brief(key)}: it went to reducers ${partitions.join(" and ")}, and each saw only ` +
+    `the partitioner separates ${preview(key)}: it went to reducers ${partitions.join(" and ")}, and each saw only ` +
     "some of its values. partition must depend on the key alone, and with groupBy on the group's fields alone.",
   reducer:
     "reduce keeps state from one key to the next, or depends on its task, and each reducer sees only some keys. " +

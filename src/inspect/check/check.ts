@@ -1,10 +1,12 @@
 // Runs a job on the same records many times, changing one thing at a time, so that a difference points at its cause.
-import { brief, type Failure, JobError } from "../../errors.ts";
-import { sizeOf } from "../../runners/step-record.ts";
+
+import { type Failure, JobError, preview } from "../../errors.ts";
+import { sizeOf } from "../../storage/file-system.ts";
+import { loadPlans } from "../../task/attempt.ts";
 import { isClass } from "../../task/callbacks.ts";
-import type { Plan } from "../../task/plan.ts";
-import { combines, plansOf } from "../bench.ts";
-import type { Subject } from "../subject.ts";
+import type { StepPlan } from "../../task/plan.ts";
+import type { InspectedJob } from "../inspected-job.ts";
+import { combines } from "../inspected-job.ts";
 import { CAUSES } from "./causes.ts";
 import { type Difference, differenceInOrder, differenceInRecords, isRounding } from "./difference.ts";
 import { type Sample, sampleOf } from "./sample.ts";
@@ -46,34 +48,38 @@ const MANY = 24;
 /** An aggregator's buffer is this much smaller than the input, so that it spills often. */
 const SPILLS = 32;
 
-export async function check(subject: Subject, { sampleBytes }: { readonly sampleBytes: number }): Promise<Verdict> {
-  const plans = await plansOf(subject);
-  const sample = await sampleOf(subject, plans[0]!, subject.inputs, sampleBytes);
-  const checker = new Checker(subject, plans, sample, await runTrial(subject, sample, {}));
-  const bufferBytes = Math.floor(Math.min(sizeOf(subject.inputs.flat()), sampleBytes) / SPILLS);
+export async function check(job: InspectedJob, { sampleBytes }: { readonly sampleBytes: number }): Promise<Verdict> {
+  const plans = await loadPlans(job);
+  const inputs = [...job.inputs.values()];
+  const firstInputs = plans[0]!.sources.map(({ from }) => job.inputs.get(from as string)!);
+  const sample = await sampleOf(job, plans[0]!, firstInputs, sampleBytes);
+  const checker = new Checker(job, plans, sample, await runTrial(job, sample, {}));
+  const bufferBytes = Math.floor(Math.min(sizeOf(inputs.flat()), sampleBytes) / SPILLS);
   let fault: Fault | undefined;
-  const manyFiles = subject.inputs.some((files) => files.length > 1);
+  const manyFiles = inputs.some((files) => files.length > 1);
   for (const variation of variations(plans, checker.baseline, bufferBytes, manyFiles)) {
     fault ??= await checker.try(variation);
   }
 
-  const { first, outputs, separations } = checker.baseline;
+  const { first, outputs, separations, partial } = checker.baseline;
   const { agreed, remarks } = checker;
   if ([...outputs.values()].every((rows) => rows.length === 0)) {
     remarks.add("The job put out nothing from these records, so agreement shows little.");
   }
   for (const { key, partitions } of fault ? [] : separations) {
-    remarks.add(`The partitioner sends ${brief(key)} to reducers ${partitions.join(" and ")}. That changed no record.`);
+    remarks.add(
+      `The partitioner sends ${preview(key)} to reducers ${partitions.join(" and ")}. That changed no record.`,
+    );
   }
   if ((await sample.divide(MANY)).length === 1) {
     remarks.add("The input makes only one split, so no other division of it was tried. Give more files.");
   }
-  return { records: first.records, sampled: sample.partial, agreed: [...agreed], remarks: [...remarks], fault };
+  return { records: first.records, sampled: partial, agreed: [...agreed], remarks: [...remarks], fault };
 }
 
 /** Each suspect is cleared before the trials that would mix it up with the next. */
 function* variations(
-  plans: readonly Plan[],
+  plans: readonly StepPlan[],
   baseline: Outcome,
   bufferBytes: number,
   manyFiles: boolean,
@@ -122,8 +128,8 @@ class Checker {
   readonly remarks = new Set<string>();
 
   constructor(
-    readonly subject: Subject,
-    readonly plans: readonly Plan[],
+    readonly job: InspectedJob,
+    readonly plans: readonly StepPlan[],
     readonly sample: Sample,
     readonly baseline: Outcome,
   ) {}
@@ -133,7 +139,7 @@ class Checker {
     const trial = name(`${tasks} map task${tasks === 1 ? "" : "s"}`);
     let outcome: Outcome;
     try {
-      outcome = await runTrial(this.subject, this.sample, division);
+      outcome = await runTrial(this.job, this.sample, division);
     } catch (error) {
       if (!(error instanceof JobError)) throw error;
       if (!division.reducers) return { trial, cause, failure: error.failure };
@@ -173,7 +179,7 @@ class Checker {
 
   /** A job that differs only now and then must not get some other part of it blamed. */
   async #chance(division: Division, outcome: Outcome): Promise<string | undefined> {
-    const again = Object.keys(division).length === 0 ? outcome : await runTrial(this.subject, this.sample, {});
+    const again = Object.keys(division).length === 0 ? outcome : await runTrial(this.job, this.sample, {});
     if (!(differenceInRecords(this.baseline, again) ?? differenceInOrder(this.baseline, again))) return undefined;
     const { last, reducers, spec } = this.plans[0]!;
     const mapSide = ["map", spec.combine && "combine", reducers > 1 && spec.partition && "partition"].filter(Boolean);

@@ -1,21 +1,25 @@
 // Chooses the records that a check runs on, in a form that can be divided among map tasks in many ways.
-import type { FileEntry } from "../../formats/input-file.ts";
-import { sizeOf } from "../../runners/step-record.ts";
+
+import { planMaps } from "../../driver/map-plan.ts";
+import { openInput } from "../../formats/input-file.ts";
+import type { FileEntry } from "../../storage/file-system.ts";
+import { sizeOf } from "../../storage/file-system.ts";
+import { local } from "../../storage/local.ts";
 import type { MapInput } from "../../task/mapper.ts";
-import type { Plan } from "../../task/plan.ts";
+import type { StepPlan } from "../../task/plan.ts";
+import { encodingOf } from "../../task/plan.ts";
 import { type Excerpt, head, spread, whole } from "../excerpt.ts";
-import { mapInputs } from "../step-files.ts";
-import type { Subject } from "../subject.ts";
+import type { InspectedJob } from "../inspected-job.ts";
 
 /** The most files of each input, and the most splits of each file. */
-const MOST_FILES = 64;
-const MOST_SPLITS = 64;
+const MAX_FILES = 64;
+const MAX_SPLITS = 64;
 
 /** A large file gives records from this many places. */
 const PLACES = 8;
 
 /** About the most map tasks of a step. */
-const MOST_TASKS = 128;
+const MAX_TASKS = 128;
 
 /** For a format that does not say where its records are, a record counts as this many bytes. */
 const RECORD_BYTES = 64;
@@ -28,30 +32,38 @@ export interface Portion {
 }
 
 export interface Sample {
+  /** About how much of the user's files a step may take. */
+  readonly bytes?: number;
   /** Whether some of the input is left out. */
   readonly partial: boolean;
   /** The same records in the same order, with each file in about `pieces` portions if its format allows. */
   divide(pieces: number): Promise<Portion[]>;
 }
 
-/** About `bytes` of the files, in equal shares. What a small file leaves of its share goes to the larger ones. */
+/**
+ * About `bytes` of the user's files, in equal shares, and all that earlier steps have made of them.
+ * What a small file leaves of its share goes to the larger ones. `inputs` has the files of each of the step's sources.
+ */
 export async function sampleOf(
-  subject: Subject,
-  plan: Plan,
-  inputs: Subject["inputs"],
+  job: InspectedJob,
+  plan: StepPlan,
+  inputs: readonly (readonly FileEntry[])[],
   bytes: number,
 ): Promise<Sample> {
+  const isUsers = (source: number): boolean => typeof plan.sources[source]!.from === "string";
   const files = inputs.flatMap((entries, source) =>
-    spread(entries, bytes === Infinity ? Infinity : MOST_FILES).map((entry) => ({ entry, source })),
+    spread(entries, isUsers(source) ? MAX_FILES : Infinity).map((entry) => ({ entry, source })),
   );
   const share = shareOf(
-    files.map(({ entry }) => entry),
+    files.filter(({ source }) => isUsers(source)).map(({ entry }) => entry),
     bytes,
   );
   const samples: Sample[] = [];
-  for (const { entry, source } of files) samples.push(await sampleOfFile(subject, plan, source, entry, share));
-  const mostPieces = Math.max(2, Math.floor(MOST_TASKS / files.length));
+  for (const { entry, source } of files)
+    samples.push(await sampleOfFile(job, plan, source, entry, isUsers(source) ? share : Infinity));
+  const mostPieces = Math.max(2, Math.floor(MAX_TASKS / files.length));
   return {
+    bytes,
     partial: files.length < inputs.flat().length || samples.some(({ partial }) => partial),
     async divide(pieces) {
       const portions: Portion[] = [];
@@ -72,8 +84,8 @@ function shareOf(entries: readonly FileEntry[], bytes: number): number {
 }
 
 async function sampleOfFile(
-  subject: Subject,
-  plan: Plan,
+  job: InspectedJob,
+  plan: StepPlan,
   source: number,
   entry: FileEntry,
   bytes: number,
@@ -81,19 +93,22 @@ async function sampleOfFile(
   const { input } = plan.sources[source]!;
   const alone = plan.sources.map((_, i) => (i === source ? [entry] : []));
   const splitsIn = async (pieces: number): Promise<MapInput["splits"]> => {
-    const tasks = await mapInputs(subject, plan, alone, Math.max(1, Math.ceil(entry.size / pieces)));
-    return tasks.flatMap(({ splits }) => splits);
+    const splitting = { store: local, encoding: job.encoding, splitSize: Math.max(1, Math.ceil(entry.size / pieces)) };
+    const file = openInput(entry, encodingOf(plan.sources[source]!, job.encoding));
+    return (await planMaps(plan, alone, splitting)).flatMap(({ splits }) =>
+      splits.map(({ split }) => ({ file, split })),
+    );
   };
   const portions = (tasks: readonly Excerpt[][]): Portion[] => tasks.map((excerpts) => ({ source, excerpts }));
 
   const fits = entry.size <= bytes;
   const all = await splitsIn(fits ? 1 : PLACES);
   // A small file is cut by its format, which is then checked too. But a SequenceFile can be cut only at rare marks.
-  if (fits && all.length <= MOST_SPLITS && all[0]?.file.seekable && !input.types) {
+  if (fits && all.length <= MAX_SPLITS && all[0]?.file.seekable && !input.types) {
     return { partial: false, divide: async (pieces) => portions((await splitsIn(pieces)).map((one) => [whole(one)])) };
   }
 
-  const splits = spread(all, MOST_SPLITS);
+  const splits = spread(all, MAX_SPLITS);
   const excerpts: (Excerpt & { cut: boolean })[] = [];
   for (const split of splits) {
     const each = bytes / splits.length;

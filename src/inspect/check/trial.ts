@@ -1,15 +1,19 @@
 // One run of a whole job on the sample, with the work divided in a chosen way.
-import { NO_OUTPUT } from "../../runners/attempt-files.ts";
-import type { JobSource } from "../../runners/job-source.ts";
+
+import { runsOf } from "../../driver/driver.ts";
+import type { FinishedTask } from "../../driver/step-record.ts";
+import { totalOf } from "../../driver/tally.ts";
 import type { Run } from "../../shuffle/run.ts";
-import { MemoryStore } from "../../shuffle/store.ts";
+import type { FileEntry } from "../../storage/file-system.ts";
+import { loadPlans } from "../../task/attempt.ts";
+import { NO_OUTPUT } from "../../task/attempt-files.ts";
+import type { JobSource } from "../../task/job-source.ts";
 import type { OutputFolder } from "../../task/outputs.ts";
-import type { Plan } from "../../task/plan.ts";
-import { Bench, plansOf, withoutCombiner } from "../bench.ts";
+import type { StepPlan } from "../../task/plan.ts";
 import { inputOf } from "../excerpt.ts";
-import { pairLine, shown } from "../showing.ts";
-import { Handover } from "../step-files.ts";
-import type { Subject } from "../subject.ts";
+import { pairLine, shown } from "../format.ts";
+import type { CustomMap, InspectedJob } from "../inspected-job.ts";
+import { customMap, InspectedRun, withoutCombiner } from "../inspected-job.ts";
 import { type Portion, type Sample, sampleOf } from "./sample.ts";
 
 /** What is not given is as the job has it, with a task for each file and one worker. */
@@ -42,6 +46,8 @@ export interface Separation {
 export interface Outcome {
   /** The records of each output by its name, with the files joined in order. The parts are `part`. */
   readonly outputs: Map<string, Row[]>;
+  /** Whether some step left out some of the user's input. */
+  partial: boolean;
   /** At most one for each step. */
   readonly separations: Separation[];
   /** Of the first step: the records that map read, and a digest of what it sent on. */
@@ -56,21 +62,22 @@ function freshCopy({ name, bundle, url }: JobSource): JobSource {
   return bundle ? { name, bundle: { ...bundle, code: `${bundle.code}\n// ${mark}` } } : { name, url: `${url}?${mark}` };
 }
 
-export async function runTrial(subject: Subject, sample: Sample, division: Division): Promise<Outcome> {
-  const workers: Plan[][] = [];
-  while (workers.length < (division.workers ?? 1)) workers.push(await variedPlans(subject, division));
-  return new Trial(new Bench(subject, new MemoryStore(), division.bufferBytes), workers).run(sample, division);
+export async function runTrial(job: InspectedJob, sample: Sample, division: Division): Promise<Outcome> {
+  const workers: StepPlan[][] = [];
+  while (workers.length < (division.workers ?? 1)) workers.push(await variedPlans(job, division));
+  const budget = { ...job.budget, workers: 1, bufferBytes: division.bufferBytes ?? job.budget.bufferBytes };
+  return new Trial({ ...job, budget }, workers, sample, division).run();
 }
 
-async function variedPlans(subject: Subject, { combinePasses, reducers }: Division): Promise<Plan[]> {
-  const conf = combinePasses ? { "howdah.combine.passes": combinePasses } : undefined;
-  return (await plansOf(subject, freshCopy(subject.source), conf))
+async function variedPlans(job: InspectedJob, { combinePasses, reducers }: Division): Promise<StepPlan[]> {
+  const conf = { ...job.conf, ...(combinePasses && { "howdah.combine.passes": combinePasses }) };
+  return (await loadPlans({ ...job, source: freshCopy(job.source), conf }))
     .map((plan) => (plan.step === reducers?.step ? { ...plan, reducers: reducers.count } : plan))
     .map((plan) => (combinePasses === 0 && plan.reducers > 0 ? withoutCombiner(plan) : plan));
 }
 
 /** What each map task of a step reads. */
-export async function portionsOf(plan: Plan, sample: Sample, { pieces = 1, packed }: Division): Promise<Portion[]> {
+export async function portionsOf(plan: StepPlan, sample: Sample, { pieces = 1, packed }: Division): Promise<Portion[]> {
   const portions = await sample.divide(pieces);
   if (!packed) return portions;
   return plan.sources.flatMap(({ input }, source) => {
@@ -80,7 +87,12 @@ export async function portionsOf(plan: Plan, sample: Sample, { pieces = 1, packe
 }
 
 class Trial {
-  readonly #outcome: Outcome = { outputs: new Map(), separations: [], first: { records: 0, digest: "" } };
+  readonly #outcome: Outcome = {
+    outputs: new Map(),
+    partial: false,
+    separations: [],
+    first: { records: 0, digest: "" },
+  };
   #turn = 0;
 
   readonly #output: OutputFolder = {
@@ -96,54 +108,53 @@ class Trial {
     },
   };
 
-  constructor(
-    readonly bench: Bench,
-    /** The plans of each worker. */
-    readonly workers: readonly (readonly Plan[])[],
-  ) {}
+  readonly #run: InspectedRun;
 
-  async run(sample: Sample, division: Division): Promise<Outcome> {
-    const { subject } = this.bench;
-    const plans = this.workers[0]!;
-    for (const plan of plans) {
-      const handover = plan.last ? undefined : new Handover(subject, plan, this.#output);
-      await this.#step(plan, await portionsOf(plan, sample, division), handover ?? this.#output);
-      if (handover) sample = await sampleOf(subject, plans[plan.step + 1]!, [handover.parts()], Infinity);
-    }
+  constructor(
+    readonly job: InspectedJob,
+    /** The plans of each worker. */
+    readonly workers: readonly (readonly StepPlan[])[],
+    /** For the first step. */
+    readonly sample: Sample,
+    readonly division: Division,
+  ) {
+    this.#run = new InspectedRun(job, workers[0]!, {
+      output: this.#output,
+      plan: (plan, { kind }) => (kind === "sample" ? plan : workers[this.#turn++ % workers.length]![plan.step]!),
+      planMaps: (plan, inputs) => this.#planMaps(plan, inputs),
+      onMapped: (plan, tasks) => this.#onMapped(plan, tasks),
+    });
+  }
+
+  async run(): Promise<Outcome> {
+    await this.#run.driver.run();
     return this.#outcome;
   }
 
-  /** The step, as the worker whose turn it is has it. */
-  #nextCopy({ step }: Plan): Plan {
-    return this.workers[this.#turn++ % this.workers.length]![step]!;
+  async #planMaps(plan: StepPlan, inputs: readonly (readonly FileEntry[])[]): Promise<CustomMap[]> {
+    const sample = plan.step === 0 ? this.sample : await sampleOf(this.job, plan, inputs, this.sample.bytes!);
+    this.#outcome.partial ||= sample.partial;
+    const portions = await portionsOf(plan, sample, this.division);
+    return portions.map(({ source, excerpts }) => customMap(({ sources }) => inputOf(sources[source]!, excerpts)));
   }
 
-  async #step(plan: Plan, portions: readonly Portion[], output: OutputFolder): Promise<void> {
-    const { bench } = this;
-    const inputFor = ({ sources }: Plan, { source, excerpts }: Portion) => inputOf(sources[source]!, excerpts);
-    const inputs = portions.map((portion) => inputFor(plan, portion));
-    const bounds = await bench.bounds(plan, inputs);
-    const before = bench.recordsRead;
-    const runs: Run[] = [];
-    for (const [index, portion] of portions.entries()) {
-      const copy = this.#nextCopy(plan);
-      runs.push(...(await bench.map(copy, index, inputFor(copy, portion), bounds, output)));
-    }
+  async #onMapped(plan: StepPlan, tasks: readonly FinishedTask[]): Promise<void> {
+    const runs = runsOf(tasks);
     if (plan.step === 0) {
-      const digest = runs.map(({ checksum }) => checksum).join();
-      Object.assign(this.#outcome.first, { records: bench.recordsRead - before, digest });
+      const { records } = totalOf(tasks.map(({ success }) => success.report));
+      Object.assign(this.#outcome.first, {
+        records: records.MAP_INPUT_RECORDS,
+        digest: runs.map(({ checksum }) => checksum).join(),
+      });
     }
     if (plan.spec.partition && plan.reducers > 1) await this.#findSeparation(plan, runs);
-    for (let partition = 0; partition < plan.reducers; partition++) {
-      await bench.reduce(this.#nextCopy(plan), partition, runs, output);
-    }
   }
 
-  async #findSeparation(plan: Plan, runs: readonly Run[]): Promise<void> {
+  async #findSeparation(plan: StepPlan, runs: readonly Run[]): Promise<void> {
     const homes = new Map<string, number>();
     let found: Separation | undefined;
     for (let partition = 0; partition < plan.reducers && !found; partition++) {
-      await this.bench.walk(plan, runs, partition, "group", (value) => {
+      await this.#run.walk(plan, runs, partition, "group", (value) => {
         const key = shown(plan.group ?? plan.spec.key, value);
         const home = homes.get(key) ?? partition;
         if (home !== partition) found ??= { step: plan.step, key, partitions: [home, partition] };

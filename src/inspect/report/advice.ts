@@ -1,8 +1,9 @@
 // What a run's figures call for. Each rule keeps quiet about a run too small for it to matter.
-import { brief } from "../../errors.ts";
-import { formatDuration, formatSize, MiB } from "../../job/sizes.ts";
-import type { RunRecord, StepRecord } from "../../runners/record.ts";
-import { SKIPPED_FILE } from "../../task/outputs.ts";
+
+import type { RunRecord, StepRecord } from "../../driver/record.ts";
+import { preview } from "../../errors.ts";
+import { formatDuration, formatSize, MiB } from "../../sizes.ts";
+import { SKIPPED_FILE } from "../../storage/committer.ts";
 import { some } from "../html.ts";
 import { greatest, partitionsOf, percent, spanSeconds, sum, tasksOf } from "./figures.ts";
 
@@ -28,7 +29,7 @@ function oneKeyRemedy(key: string | undefined): string {
   const remedy =
     "makes most of that, and one key cannot be shared. Combine its values, or spread it over several keys and " +
     "merge their results in a second step.";
-  return key === undefined ? `The heaviest key ${remedy} ${RECORD_KEYS_ADVICE}` : `The key ${brief(key)} ${remedy}`;
+  return key === undefined ? `The heaviest key ${remedy} ${RECORD_KEYS_ADVICE}` : `The key ${preview(key)} ${remedy}`;
 }
 
 const skew: Rule = (step) => {

@@ -1,5 +1,5 @@
 // What the page and the advice both work out from a record.
-import type { RunRecord, StepRecord, TaskRecord } from "../../runners/record.ts";
+import type { RunRecord, StepRecord, TaskRecord } from "../../driver/record.ts";
 
 export function sum<T>(items: readonly T[], amountOf: (item: T) => number): number {
   return items.reduce((total, item) => total + amountOf(item), 0);

@@ -1,14 +1,15 @@
 // One page about a finished run. It needs no script.
+
+import type { RunRecord, StepRecord } from "../../driver/record.ts";
 import { RECORD_COUNTERS, type RecordCounts } from "../../job/counters.ts";
-import { formatDuration, formatSize } from "../../job/sizes.ts";
-import type { RunRecord, StepRecord } from "../../runners/record.ts";
+import { formatDuration, formatSize } from "../../sizes.ts";
 import { type Content, type Html, html, number, page, some } from "../html.ts";
 import { type Advice, RECORD_KEYS_ADVICE } from "./advice.ts";
 import { busySeconds, greatest, partitionsOf, percent, spanSeconds, sum, tasksOf, workerNoun } from "./figures.ts";
 import { HUES, taskLabel, timeline } from "./timeline.ts";
 
-const MOST_PARTITIONS = 16;
-const MOST_TASKS = 100;
+const MAX_PARTITIONS = 16;
+const MAX_TASKS = 100;
 
 interface Bar {
   readonly label: string;
@@ -80,8 +81,8 @@ function settings(run: RunRecord): Html {
 
 function partitions(step: StepRecord): Html {
   const all = partitionsOf(step);
-  const many = all.length > MOST_PARTITIONS;
-  const shown = many ? all.toSorted((a, b) => b.records - a.records).slice(0, MOST_PARTITIONS) : all;
+  const many = all.length > MAX_PARTITIONS;
+  const shown = many ? all.toSorted((a, b) => b.records - a.records).slice(0, MAX_PARTITIONS) : all;
   const rows = shown.map(({ index, records, bytes }) => ({
     label: `reducer ${index}`,
     amount: records,
@@ -141,7 +142,7 @@ function counters({ records, counters: own }: StepRecord): Content {
 
 function taskTable(run: RunRecord): Html {
   const all = run.steps.flatMap(({ tasks }, step) => tasks.map((task) => ({ task, step, seconds: busySeconds(task) })));
-  const slowest = all.sort((a, b) => b.seconds - a.seconds).slice(0, MOST_TASKS);
+  const slowest = all.sort((a, b) => b.seconds - a.seconds).slice(0, MAX_TASKS);
   const heads = [
     "Task",
     "Input",
@@ -168,7 +169,7 @@ function taskTable(run: RunRecord): Html {
       ${cells.map((cell) => html`<td>${cell}</td>`)}</tr>`;
   };
   const title =
-    all.length > MOST_TASKS ? `The slowest ${MOST_TASKS} of ${number(all.length)} tasks` : "Every task, slowest first";
+    all.length > MAX_TASKS ? `The slowest ${MAX_TASKS} of ${number(all.length)} tasks` : "Every task, slowest first";
   return html`<details class="card wide"><summary>${title}</summary>
     <div class="scroller" tabindex="0" role="region" aria-label="Tasks"><table class="tasks">
       <tr>${heads.map((head) => html`<th scope="col">${head}</th>`)}</tr>${slowest.map(row)}

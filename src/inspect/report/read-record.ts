@@ -1,9 +1,10 @@
 // Reads the record of a run, which may come from any release, and may have been cut short or edited since.
-import { existsSync, readFileSync, statSync } from "node:fs";
+
 import { join } from "node:path";
-import { harmless, refusing, UsageError } from "../../errors.ts";
+import { RECORD_FILE, RECORD_VERSION, type RunRecord } from "../../driver/record.ts";
+import { escapeControlChars, refusing, UsageError } from "../../errors.ts";
 import { RECORD_COUNTERS } from "../../job/counters.ts";
-import { RECORD_FILE, RECORD_VERSION, type RunRecord } from "../../runners/record.ts";
+import { disk } from "../../storage/local.ts";
 
 /** Returns the path to the first thing that is wrong in a value, if any is. Fields that it does not know are fine. */
 type Shape = (value: unknown) => string | undefined;
@@ -83,10 +84,13 @@ function migrated(record: unknown): unknown {
 }
 
 export function readRecord(output: string): RunRecord {
-  const stats = refusing(`read ${output}`, () => statSync(output));
+  const stats = refusing(`read ${output}`, () => disk.stat(output));
   if (!stats.isDirectory()) throw new UsageError(`${output} is a file. Name the output folder of a run`);
   const path = join(output, RECORD_FILE);
-  return parseRecord(output, existsSync(path) ? refusing(`read ${path}`, () => readFileSync(path, "utf8")) : undefined);
+  return parseRecord(
+    output,
+    refusing(`read ${path}`, () => disk.find(path) && disk.readFile(path).toString()),
+  );
 }
 
 /** `json` is missing if the output has no record. */
@@ -111,6 +115,6 @@ export function parseRecord(output: string, json: string | undefined): RunRecord
   }
   const current = migrated(record);
   const fault = RUN(current);
-  if (fault !== undefined) throw damaged(`${harmless(fault.slice(1)) || "the record"} is missing or wrong`);
+  if (fault !== undefined) throw damaged(`${escapeControlChars(fault.slice(1)) || "the record"} is missing or wrong`);
   return current as RunRecord;
 }

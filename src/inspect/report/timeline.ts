@@ -1,6 +1,7 @@
 // Each worker's attempts along the time of the run.
-import { formatDuration } from "../../job/sizes.ts";
-import type { RunRecord, TaskRecord } from "../../runners/record.ts";
+
+import type { RunRecord, TaskRecord } from "../../driver/record.ts";
+import { formatDuration } from "../../sizes.ts";
 import { type Html, html, some } from "../html.ts";
 import { greatest, workerNoun } from "./figures.ts";
 

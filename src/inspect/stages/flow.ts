@@ -1,17 +1,19 @@
 // Follows a few records through the real tasks of a step, and notes where each item came from.
+
+import { runsOf } from "../../driver/driver.ts";
 import { batchOf } from "../../job/input-format.ts";
-import { NO_OUTPUT } from "../../runners/attempt-files.ts";
 import type { Run } from "../../shuffle/run.ts";
+import { NO_OUTPUT } from "../../task/attempt-files.ts";
 import { withCallback } from "../../task/callbacks.ts";
 import { Groups } from "../../task/groups.ts";
-import type { MapInput } from "../../task/mapper.ts";
 import { withMerge } from "../../task/merging.ts";
 import type { OutputFolder } from "../../task/outputs.ts";
 import { reduceGroups } from "../../task/reducer.ts";
-import { combines } from "../bench.ts";
+import { reduceTask } from "../../task/tasks.ts";
 import { type Excerpt, head, inputOf, spread } from "../excerpt.ts";
-import { shown, shownInList } from "../showing.ts";
-import type { Subject } from "../subject.ts";
+import { shown, shownInList } from "../format.ts";
+import type { CustomMap, InspectedJob } from "../inspected-job.ts";
+import { combines, customMap } from "../inspected-job.ts";
 import { sentType, shownGroup, shownRecord, type View, viewOf, watchMap } from "./view.ts";
 
 /** A record, a pair, a group or a result. */
@@ -68,20 +70,20 @@ const FEW_TASKS = 4;
 
 /** A task may draw this many pairs or results for each record. */
 const ITEMS_PER_RECORD = 10;
-const LEAST_ITEMS = 100;
+const MIN_ITEMS = 100;
 
 /** Beyond this many, reducers that get and write nothing are left out. */
 const FEW_REDUCERS = 8;
 
 const LONGEST_TEXT = 200;
 
-export async function traceFlow(subject: Subject, { step = 1, limit }: FlowSettings): Promise<Flow> {
-  const view = await viewOf(subject, step);
+export async function traceFlow(job: InspectedJob, { step = 1, limit }: FlowSettings): Promise<Flow> {
+  const view = await viewOf(job, step);
   const { plan, steps } = view;
   const tracer = new Tracer(view);
   await tracer.trace(await chooseRecords(view, limit, tracer.omissions), limit);
   return {
-    job: subject.source.name,
+    job: job.source.name,
     step,
     steps,
     combines: combines(plan),
@@ -148,22 +150,22 @@ class Tracer {
   constructor(readonly view: View) {}
 
   async trace(choices: readonly Choice[], limit: number): Promise<void> {
-    const { bench, plan } = this.view;
-    const replays: MapInput[] = [];
+    const { run, plan } = this.view;
+    const replays: CustomMap[] = [];
     for (const choice of choices) replays.push(await this.#map(choice));
     if (plan.reducers === 0) return;
 
-    const bounds = await bench.bounds(plan, replays);
+    const { bounds } = await run.driver.sample(plan, replays);
     const received: Item[][] = Array.from({ length: plan.reducers }, () => []);
     const runs: Run[] = [];
     for (const [i, map] of this.maps.entries()) {
-      const own = await bench.map(plan, map.index, replays[i]!, bounds);
+      const own = runsOf(await run.driver.map(plan, [[map.index, replays[i]!]], bounds));
       await this.#send(map, own, received);
       runs.push(...own);
     }
     for (const [index, pairs] of received.entries()) {
       const reduce = { index, pairs, groups: [], results: [] };
-      await this.#reduce(reduce, runs, Math.max(LEAST_ITEMS, limit * ITEMS_PER_RECORD));
+      await this.#reduce(reduce, runs, Math.max(MIN_ITEMS, limit * ITEMS_PER_RECORD));
       if (pairs.length + reduce.results.length > 0 || plan.reducers <= FEW_REDUCERS) this.reduces.push(reduce);
       else this.omissions.add("Reducers with nothing to do are left out.");
     }
@@ -181,7 +183,7 @@ class Tracer {
   }
 
   /** Runs the job's mapper once. Returns an input that emits the same pairs again, so that the page agrees with itself. */
-  async #map({ index, excerpts }: Choice): Promise<MapInput> {
+  async #map({ index, excerpts }: Choice): Promise<CustomMap> {
     const { spec } = this.view.plan;
     const { source } = this.view.inputs[index]!;
     const splits = excerpts.map(({ file, split }) => ({
@@ -190,7 +192,7 @@ class Tracer {
       end: Math.min(split.end, file.size),
     }));
     const map: MapFlow = { index, splits, records: [], pairs: [], combined: [] };
-    const most = Math.max(LEAST_ITEMS, ITEMS_PER_RECORD * excerpts.reduce((sum, { to }) => sum + to, 0));
+    const most = Math.max(MIN_ITEMS, ITEMS_PER_RECORD * excerpts.reduce((sum, { to }) => sum + to, 0));
     const emitted: [unknown, unknown][] = [];
     let record: Item | undefined;
     const origin = (): Item[] => (record ? [record] : []);
@@ -219,15 +221,15 @@ class Tracer {
         yield batchOf(emitted.map(([key, value]) => ({ key, value })));
       },
     };
-    return { source: { name: source.name, input, map: undefined }, splits: excerpts.slice(0, 1) };
+    return customMap(() => ({ source: { ...source, input, map: undefined }, splits: excerpts.slice(0, 1) }));
   }
 
   /** Notes what leaves a map task for each reducer. */
   async #send(map: MapFlow, runs: readonly Run[], received: readonly Item[][]): Promise<void> {
-    const { bench, plan } = this.view;
+    const { run, plan } = this.view;
     const unsent = new Set(map.pairs.filter(({ named }) => named === undefined));
     for (const [partition, pairs] of received.entries()) {
-      await bench.walk(plan, runs, partition, "key", (key, values) => {
+      await run.walk(plan, runs, partition, "key", (key, values) => {
         const place = this.#placeOf(key);
         const text = clipped(shown(plan.spec.key, key));
         for (const value of values) {
@@ -249,8 +251,8 @@ class Tracer {
   }
 
   async #reduce({ index, pairs, groups, results }: ReduceFlow, runs: readonly Run[], most: number): Promise<void> {
-    const { bench, plan } = this.view;
-    await bench.walk(plan, runs, index, "group", (key, values) => {
+    const { run, plan } = this.view;
+    await run.walk(plan, runs, index, "group", (key, values) => {
       const place = this.#placeOf(key);
       const list = Array.from(values, (value) => shownInList(sentType(plan), value)).join(", ");
       const from = pairs.filter(({ keys }) => keys[0] === place);
@@ -258,12 +260,15 @@ class Tracer {
     });
     const groupsOf = (key: unknown): Item[] => groups.filter(({ keys }) => keys[0] === this.#placeOf(key));
     // An aggregator and the identity keep the key, so a result says itself where it came from.
-    if (plan.fold || !plan.spec.reduce) return bench.reduce(plan, index, runs, this.#output(results, most, groupsOf));
+    if (plan.fold || !plan.spec.reduce) {
+      const output = this.#output(results, most, groupsOf);
+      return run.withTask(plan, "reduce", index, output, (task) => reduceTask(task, { runs, partition: index }));
+    }
 
     // The job's own code may emit any key, so what counts is the group that it was working on.
     let current: Item[] | undefined;
     const output = this.#output(results, most, (_key, text) => current ?? groups.filter(({ key }) => key === text));
-    await bench.perform(plan, "reduce", index, output, (task) =>
+    await run.withTask(plan, "reduce", index, output, (task) =>
       withMerge(task, { runs, partition: index }, (cursor) => {
         const ctx = task.context(task.outputs.part());
         return withCallback(plan.spec.reduce, "reduce", ctx, async (reduce) => {

@@ -1,14 +1,18 @@
 // Prints one stage of a job as lines of text. Runs go to disk and lines go out as they come, so memory is bounded.
-import { brief, harmless } from "../../errors.ts";
+
+import { join } from "node:path";
+import { runsOf } from "../../driver/driver.ts";
+import { escapeControlChars, preview } from "../../errors.ts";
 import type { Batch } from "../../job/input-format.ts";
 import type { RecordWriter } from "../../job/output-format.ts";
-import { NO_OUTPUT } from "../../runners/attempt-files.ts";
 import type { Run } from "../../shuffle/run.ts";
+import { local } from "../../storage/local.ts";
+import { NO_OUTPUT } from "../../task/attempt-files.ts";
 import type { OutputFile } from "../../task/outputs.ts";
-import type { Plan } from "../../task/plan.ts";
-import { combines, withoutCombiner } from "../bench.ts";
-import { pairLine, shown, shownInList } from "../showing.ts";
-import type { Subject } from "../subject.ts";
+import type { StepPlan } from "../../task/plan.ts";
+import { pairLine, shown, shownInList } from "../format.ts";
+import type { InspectedJob } from "../inspected-job.ts";
+import { combines, withoutCombiner } from "../inspected-job.ts";
 import type { Stage } from "./names.ts";
 import { Screen } from "./screen.ts";
 import { sentType, shownGroup, shownRecord, type View, viewOf, watchMap } from "./view.ts";
@@ -26,9 +30,9 @@ export interface StageSettings {
 }
 
 /** Returns remarks for the user. */
-export async function printStage(subject: Subject, settings: StageSettings): Promise<string[]> {
+export async function printStage(job: InspectedJob, settings: StageSettings): Promise<string[]> {
   const { stage, step = stage === "reduce" ? "last" : 1, limit = Infinity } = settings;
-  const view = await viewOf(subject, step);
+  const view = await viewOf(job, step);
   const screen = new Screen(limit);
   const printer = new StagePrinter(view, settings, screen);
   if (view.steps > 1 && settings.step === undefined) {
@@ -59,7 +63,7 @@ class StagePrinter {
     } else {
       await this[stage]();
       if (key !== undefined && this.screen.empty) {
-        this.remarks.push(`nothing here has the key ${brief(key)}. Spell it as the stage prints it without --key`);
+        this.remarks.push(`nothing here has the key ${preview(key)}. Spell it as the stage prints it without --key`);
       }
     }
   }
@@ -73,7 +77,9 @@ class StagePrinter {
   splits(): void {
     for (const [index, { splits }] of this.view.inputs.entries()) {
       for (const { file, split } of splits) {
-        this.screen.line([index, harmless(file.name), split.start, Math.min(split.end, file.size)].join("\t"));
+        this.screen.line(
+          [index, escapeControlChars(file.name), split.start, Math.min(split.end, file.size)].join("\t"),
+        );
       }
     }
   }
@@ -107,13 +113,13 @@ class StagePrinter {
   }
 
   async combine(): Promise<void> {
-    const { bench, plan, inputs } = this.view;
+    const { run, plan, maps } = this.view;
     if (!combines(plan)) this.remarks.push("the job has no combiner, so its pairs leave each task as they are, sorted");
-    const bounds = await bench.bounds(plan, inputs);
-    for (const [index, input] of inputs.entries()) {
-      const runs = await bench.map(plan, index, input, bounds);
-      await this.#pairs(plan, runs, () => index);
-      for (const { name } of runs) bench.store.remove(name);
+    const { bounds } = await run.driver.sample(plan, maps);
+    for (const map of maps.entries()) {
+      const runs = runsOf(await run.driver.map(plan, [map], bounds));
+      await this.#pairs(plan, runs, () => map[0]);
+      for (const { name } of runs) local.delete(join(run.runner.setup.folders.scratch, name));
     }
   }
 
@@ -122,10 +128,10 @@ class StagePrinter {
     await this.#pairs(plan, runs, (partition) => partition);
   }
 
-  async #pairs(plan: Plan, runs: readonly Run[], numberOf: (partition: number) => number): Promise<void> {
+  async #pairs(plan: StepPlan, runs: readonly Run[], numberOf: (partition: number) => number): Promise<void> {
     const types = { key: plan.spec.key, value: sentType(plan) };
     for (let partition = 0; partition < plan.reducers; partition++) {
-      await this.view.bench.walk(plan, runs, partition, "key", (key, values) => {
+      await this.view.run.walk(plan, runs, partition, "key", (key, values) => {
         if (!this.#wanted(key)) return;
         const text = shown(types.key, key);
         for (const value of values) {
@@ -138,7 +144,7 @@ class StagePrinter {
   async shuffle(): Promise<void> {
     const { plan, runs } = await this.#mapAll();
     for (let partition = 0; partition < plan.reducers; partition++) {
-      await this.view.bench.walk(plan, runs, partition, "group", (key, values) => {
+      await this.view.run.walk(plan, runs, partition, "group", (key, values) => {
         if (!this.#wanted(key)) return;
         this.screen.text(shownGroup(plan, key));
         let separator = "\t";
@@ -151,18 +157,16 @@ class StagePrinter {
     }
   }
 
-  async #mapAll(): Promise<{ plan: Plan; runs: Run[] }> {
-    const { bench, inputs } = this.view;
+  async #mapAll(): Promise<{ plan: StepPlan; runs: Run[] }> {
+    const { run, maps } = this.view;
     // The bounds are those of the real run, whether or not its combiner is shown.
-    const bounds = await bench.bounds(this.view.plan, inputs);
+    const { bounds } = await run.driver.sample(this.view.plan, maps);
     const plan = this.settings.combine ? this.view.plan : withoutCombiner(this.view.plan);
-    const runs: Run[][] = [];
-    for (const [index, input] of inputs.entries()) runs.push(await bench.map(plan, index, input, bounds));
-    return { plan, runs: runs.flat() };
+    return { plan, runs: runsOf(await run.driver.map(plan, [...maps.entries()], bounds)) };
   }
 
   async reduce(): Promise<void> {
-    const { bench, plan, inputs } = this.view;
+    const { run, plan } = this.view;
     const { named = "part" } = this.settings;
     const others = new Set<string>();
     const open = (file: OutputFile): RecordWriter<unknown, unknown> => {
@@ -170,8 +174,9 @@ class StagePrinter {
       if (file.base !== "part") others.add(file.base);
       return NO_OUTPUT.open(file);
     };
-    await bench.step(plan, inputs, { ...NO_OUTPUT, open });
-    if (others.size > 0) this.remarks.push(`the job also wrote to ${brief([...others].sort())}. --named shows one`);
+    Object.assign(run.observer, { output: { ...NO_OUTPUT, open }, takesStep: plan.step });
+    await run.driver.run(plan.step + 1);
+    if (others.size > 0) this.remarks.push(`the job also wrote to ${preview([...others].sort())}. --named shows one`);
   }
 
   /** The job's own format, unless that writes nothing or a SequenceFile. */

@@ -1,10 +1,9 @@
 // Standard output, written from the inspecting thread. A slow reader holds the job back, so nothing piles up.
-import { writeSync } from "node:fs";
+
 import { JobError, systemReason } from "../../errors.ts";
 import type { PartFile } from "../../job/output-format.ts";
-import { KiB } from "../../job/sizes.ts";
-
-const pause = new Int32Array(new SharedArrayBuffer(4));
+import { KiB } from "../../sizes.ts";
+import { writeBlocking } from "../../storage/printing.ts";
 
 export class Screen implements PartFile {
   readonly bufferBytes = 64 * KiB;
@@ -46,15 +45,12 @@ export class Screen implements PartFile {
   }
 
   write(bytes: Uint8Array): void {
-    for (let written = 0; written < bytes.length && !this.full; ) {
-      try {
-        written += writeSync(1, bytes, written);
-      } catch (thrown) {
-        const error = thrown as NodeJS.ErrnoException;
-        if (error.code === "EAGAIN") Atomics.wait(pause, 0, 0, 2);
-        else if (error.code === "EPIPE") this.#stop();
-        else throw new JobError({ reason: `cannot print the stage: ${systemReason(error)}` });
-      }
+    try {
+      if (!this.full) writeBlocking(1, bytes);
+    } catch (thrown) {
+      const error = thrown as NodeJS.ErrnoException;
+      if (error.code === "EPIPE") this.#stop();
+      throw new JobError({ reason: `cannot print the stage: ${systemReason(error)}` });
     }
   }
 

@@ -1,45 +1,38 @@
 // One step of a job, ready to be looked at.
+
 import { UsageError } from "../../errors.ts";
-import { splitSizeFor } from "../../formats/splits.ts";
 import type { Batch } from "../../job/input-format.ts";
-import { NO_OUTPUT } from "../../runners/attempt-files.ts";
-import { sizeOf } from "../../runners/step-record.ts";
-import { DiskStore } from "../../shuffle/store.ts";
+import type { PlannedMap } from "../../task/attempt.ts";
+import { loadPlans } from "../../task/attempt.ts";
+import { NO_OUTPUT } from "../../task/attempt-files.ts";
 import { type MapInput, runMapper } from "../../task/mapper.ts";
-import type { Plan, Source } from "../../task/plan.ts";
+import type { Source, StepPlan } from "../../task/plan.ts";
 import type { Sink } from "../../task/task.ts";
 import { bufferOf } from "../../types/bytes.ts";
 import type { Type } from "../../types/type.ts";
-import { Bench, plansOf } from "../bench.ts";
-import { shown, shownUntyped } from "../showing.ts";
-import { Handover, mapInputs } from "../step-files.ts";
-import type { Subject } from "../subject.ts";
+import { shown, shownUntyped } from "../format.ts";
+import type { InspectedJob } from "../inspected-job.ts";
+import { InspectedRun } from "../inspected-job.ts";
 
 export interface View {
-  readonly bench: Bench;
-  readonly plan: Plan;
+  readonly run: InspectedRun;
+  readonly plan: StepPlan;
   readonly steps: number;
-  /** One for each map task. */
+  readonly maps: readonly PlannedMap[];
+  /** The same, opened. */
   readonly inputs: readonly MapInput[];
 }
 
 /** Runs the steps that come before `step`, which counts from 1. */
-export async function viewOf(subject: Subject, step: number | "last"): Promise<View> {
-  const plans = await plansOf(subject);
+export async function viewOf(job: InspectedJob, step: number | "last"): Promise<View> {
+  const plans = await loadPlans(job);
   const plan = step === "last" ? plans.at(-1) : plans[step - 1];
   if (!plan) throw new UsageError(`there is no step ${step}: the job has ${plans.length}, counted from 1`);
-  const bench = new Bench(subject, new DiskStore(subject.folders.scratch, "stage"));
-  const inputsOf = (reader: Plan, files: Subject["inputs"]): Promise<MapInput[]> => {
-    const usual = splitSizeFor(sizeOf(files.flat()), subject.budget.workers, reader.conf, reader.fold !== undefined);
-    return mapInputs(subject, reader, files, subject.splitBytes ?? usual);
-  };
-  let files = subject.inputs;
-  for (const earlier of plans.slice(0, plan.step)) {
-    const handover = new Handover(subject, earlier, NO_OUTPUT);
-    await bench.step(earlier, await inputsOf(earlier, files), handover);
-    files = [handover.parts()];
-  }
-  return { bench, plan, steps: plans.length, inputs: await inputsOf(plan, files) };
+  const run = new InspectedRun(job, plans);
+  await run.driver.run(plan.step);
+  const maps = await run.driver.planMaps(plan);
+  const inputs = maps.map((map) => run.runner.inputOf(plan, { ...map, kind: "map" }));
+  return { run, plan, steps: plans.length, maps, inputs };
 }
 
 export interface MapWatcher {
@@ -50,7 +43,7 @@ export interface MapWatcher {
 
 /** Runs the mapper of one task, with nothing after it. */
 export function watchMap(
-  { bench, plan }: View,
+  { run, plan }: View,
   index: number,
   { source, splits }: MapInput,
   watcher: MapWatcher,
@@ -73,7 +66,7 @@ export function watchMap(
       sink.emit(spec.key.byteString!.decode(bufferOf(view), start, end), value);
     },
   };
-  return bench.perform(plan, "map", index, output, (task) =>
+  return run.withTask(plan, "map", index, output, (task) =>
     runMapper(task, { source: { ...source, input }, splits }, sink, () => watcher.record(current)),
   );
 }
@@ -86,11 +79,11 @@ export function shownRecord({ input }: Source, { key, value }: Batch<unknown, un
 }
 
 /** What reduce would call the key: with `groupBy`, the fields of its group. */
-export function shownGroup({ group, spec }: Plan, key: unknown): string {
+export function shownGroup({ group, spec }: StepPlan, key: unknown): string {
   return shown(group ?? spec.key, key);
 }
 
-/** The type of the values that `Bench.walk` gives. */
-export function sentType({ fold, spec }: Plan): Type<unknown> {
+/** The type of the values that `InspectedRun.walk` gives. */
+export function sentType({ fold, spec }: StepPlan): Type<unknown> {
   return fold?.result ?? spec.value;
 }

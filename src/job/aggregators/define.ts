@@ -1,4 +1,4 @@
-import { brief, UsageError } from "../../errors.ts";
+import { preview, UsageError } from "../../errors.ts";
 import { isType } from "../../types/type.ts";
 import type { Aggregator, Fold, OrMissing } from "./aggregator.ts";
 import { type AnyFold, ofPresent } from "./missing.ts";
@@ -24,7 +24,7 @@ export function define<V, S, R>(fold: Fold<V, S, R>): Aggregator<V | null, OrMis
 /** Job files are run without a type check. */
 function check(fold: AnyFold): void {
   const refuse = (field: keyof AnyFold, expected: string): never => {
-    throw new UsageError(`agg.define: "${field}" must be ${expected}, not ${brief(fold?.[field])}`);
+    throw new UsageError(`agg.define: "${field}" must be ${expected}, not ${preview(fold?.[field])}`);
   };
   if (typeof fold?.state?.write !== "function") refuse("state", "a type, such as t.long");
   if (!isType(fold.result)) refuse("result", "a type, such as t.long");

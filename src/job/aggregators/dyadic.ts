@@ -1,7 +1,7 @@
 // Exact arithmetic for the last step of a statistic, so that its result is rounded once.
 
 /** The power of two that the least double stands for. */
-const LEAST_EXPONENT = -1074;
+const MIN_EXPONENT = -1074;
 
 const bits = new DataView(new ArrayBuffer(8));
 
@@ -19,7 +19,7 @@ export class Dyadic {
     const biased = bits.getUint16(0) >> 4;
     const fraction = BigInt.asUintN(52, bits.getBigUint64(0));
     const magnitude = biased === 0 ? fraction : fraction | (1n << 52n);
-    return new Dyadic(value < 0 ? -magnitude : magnitude, LEAST_EXPONENT + Math.max(biased - 1, 0));
+    return new Dyadic(value < 0 ? -magnitude : magnitude, MIN_EXPONENT + Math.max(biased - 1, 0));
   }
 
   plus(other: Dyadic): Dyadic {
@@ -66,7 +66,7 @@ function bitLength(value: bigint): number {
 function nearestDouble(whole: bigint, exponent: number, inexact: boolean): number {
   if (whole === 0n) return 0;
   // The power of two that the last bit of the double stands for.
-  const unit = Math.max(exponent + bitLength(whole) - 53, LEAST_EXPONENT);
+  const unit = Math.max(exponent + bitLength(whole) - 53, MIN_EXPONENT);
   const dropped = BigInt(unit - exponent);
   const kept = whole >> dropped;
   const excess = whole - (kept << dropped) - (1n << (dropped - 1n));

@@ -1,4 +1,4 @@
-import { brief, UsageError } from "../../errors.ts";
+import { preview, UsageError } from "../../errors.ts";
 import type { Type } from "../../types/type.ts";
 import { optional } from "../../types/wrappers.ts";
 import { type Aggregator, isAggregator, type Result, type ResultRule } from "./aggregator.ts";
@@ -17,7 +17,7 @@ export function fieldType(aggregator: string, type: Type<unknown>, name: string)
   const found = shape.kind === "struct" ? shape.fields.find(([field]) => field === name) : undefined;
   if (found) return found[1];
   throw new UsageError(
-    `agg.${aggregator}() needs a struct with the field ${brief(name)}, but the values are ${type.name}`,
+    `agg.${aggregator}() needs a struct with the field ${preview(name)}, but the values are ${type.name}`,
   );
 }
 
@@ -31,7 +31,8 @@ export function inPart<T>(part: string, action: () => T): T {
 }
 
 export function checkAggregator(part: string, value: unknown): void {
-  if (!isAggregator(value)) throw new UsageError(`${part} needs an aggregator, such as agg.sum(), not ${brief(value)}`);
+  if (!isAggregator(value))
+    throw new UsageError(`${part} needs an aggregator, such as agg.sum(), not ${preview(value)}`);
 }
 
 /** Applies an aggregator to one field of a struct. Every field of a missing struct is missing. */

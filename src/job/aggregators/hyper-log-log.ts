@@ -6,7 +6,7 @@
 // Either form depends on the set of hashes alone, and so not on how the values were cut or merged.
 //
 // Bytes: the number of hashes as a vlong and each as an int64; or 0 and a byte for each register.
-import { brief, UsageError } from "../../errors.ts";
+import { preview, UsageError } from "../../errors.ts";
 import { ByteWriter } from "../../types/byte-writer.ts";
 import { t } from "../../types/index.ts";
 import type { Type } from "../../types/type.ts";
@@ -18,11 +18,11 @@ type Sketch = number[] | Uint8Array;
 
 /** The relative standard error is this over the square root of the number of registers. */
 const ERROR_FACTOR = 1.04;
-const LEAST_ERROR = 0.0025;
-const MOST_ERROR = 0.1;
+const MIN_ERROR = 0.0025;
+const MAX_ERROR = 0.1;
 
 /** A register holds 0 until it is hit, and then 1 more than the most leading zeros it saw. */
-const MOST_RANK = 33;
+const MAX_RANK = 33;
 
 /** Mixes as MurmurHash3 does. `Type.hash` will not do: it is Java's, and leaves small integers as they are. */
 function hash32({ view, length }: ByteWriter, seed: number): number {
@@ -76,10 +76,10 @@ function sigma(share: number): number {
 
 function estimate(registers: Uint8Array): number {
   const size = registers.length;
-  const histogram = new Uint32Array(MOST_RANK + 1);
+  const histogram = new Uint32Array(MAX_RANK + 1);
   for (const rank of registers) histogram[rank]!++;
   let harmonic = 0;
-  for (let rank = MOST_RANK; rank > 0; rank--) harmonic = (harmonic + histogram[rank]!) / 2;
+  for (let rank = MAX_RANK; rank > 0; rank--) harmonic = (harmonic + histogram[rank]!) / 2;
   return Math.round((size * size) / (2 * Math.LN2 * (harmonic + size * sigma(histogram[0]! / size))));
 }
 
@@ -119,9 +119,9 @@ export interface ApproximateOptions {
 
 /** An estimate of the number of different values, from a state of bounded size. */
 export function approxDistinct({ error = 0.01 }: ApproximateOptions = {}): Aggregator<unknown, Always<number>> {
-  if (!(error >= LEAST_ERROR && error <= MOST_ERROR)) {
+  if (!(error >= MIN_ERROR && error <= MAX_ERROR)) {
     throw new UsageError(
-      `agg.approxDistinct() takes an error from ${LEAST_ERROR} to ${MOST_ERROR}, not ${brief(error)}`,
+      `agg.approxDistinct() takes an error from ${MIN_ERROR} to ${MAX_ERROR}, not ${preview(error)}`,
     );
   }
   const indexBits = Math.ceil(2 * Math.log2(ERROR_FACTOR / error));

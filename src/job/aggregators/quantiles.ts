@@ -1,6 +1,6 @@
 // The quantile q of n sorted values lies at rank q (n - 1), counted from 0. Between two ranks it is interpolated,
 // as by SQL's PERCENTILE_CONT.
-import { brief, UsageError } from "../../errors.ts";
+import { preview, UsageError } from "../../errors.ts";
 import { t } from "../../types/index.ts";
 import type { Type } from "../../types/type.ts";
 import type { Aggregator, ResultRule } from "./aggregator.ts";
@@ -24,7 +24,7 @@ interface Fraction {
 /** The fraction as it was written: 0.1 is a tenth, although its double is a little more. */
 function decimal(aggregator: string, q: number): Fraction {
   if (typeof q !== "number" || !(q >= 0 && q <= 1)) {
-    throw new UsageError(`agg.${aggregator}() takes fractions from 0 to 1, such as 0.95, not ${brief(q)}`);
+    throw new UsageError(`agg.${aggregator}() takes fractions from 0 to 1, such as 0.95, not ${preview(q)}`);
   }
   const [significand, exponent] = q.toExponential().split("e") as [string, string];
   const digits = significand.replace(".", "");
@@ -104,7 +104,7 @@ export function quantile(q: number): Aggregator<Numeric | Date | null, BetweenVa
 /** A list of quantiles, for the cost of one. */
 export function quantiles(qs: readonly number[]): Aggregator<Numeric | Date | null, ListBetweenValues> {
   if (!Array.isArray(qs) || qs.length === 0) {
-    throw new UsageError(`agg.quantiles() takes a list of fractions, such as [0.5, 0.95], not ${brief(qs)}`);
+    throw new UsageError(`agg.quantiles() takes a list of fractions, such as [0.5, 0.95], not ${preview(qs)}`);
   }
   return ranking("quantiles", qs, LIST);
 }

@@ -1,4 +1,4 @@
-import { brief, UsageError, ValueError } from "../../errors.ts";
+import { preview, UsageError, ValueError } from "../../errors.ts";
 import { t } from "../../types/index.ts";
 import type { Type } from "../../types/type.ts";
 import type { Aggregator, Fold, ResultRule } from "./aggregator.ts";
@@ -7,8 +7,8 @@ import { fieldType } from "./field.ts";
 import { ofPresent, presentType } from "./missing.ts";
 
 /** The result is one list in memory, so its length has limits. */
-const MOST_PLACES = 1_000_000;
-const MOST_TIES = 100_000;
+const MAX_PLACES = 1_000_000;
+const MAX_TIES = 100_000;
 
 export interface ListOfValues extends ResultRule {
   readonly result: NonNullable<this["value"]>[];
@@ -54,7 +54,7 @@ function rankingOf(name: string, type: Type<unknown>, sign: 1 | -1, by: string |
 function leadersFold<T>(type: Type<T>, ranking: Ranking<T>, n: number, withTies: boolean): Fold<T, Leaders<T>, T[]> {
   const order = (a: T, b: T): number => ranking.compare(a, b) || type.compare(a, b);
   // Too many ties are an error only at the end, since a better value may yet displace them. One extra is the proof.
-  const most = withTies ? n + MOST_TIES + 1 : n;
+  const most = withTies ? n + MAX_TIES + 1 : n;
 
   function cut(leaders: Leaders<T>): T[] {
     const { values } = leaders;
@@ -87,15 +87,15 @@ function leadersFold<T>(type: Type<T>, ranking: Ranking<T>, n: number, withTies:
     merge: (leaders, other) => other.values.reduce(add, leaders),
     finish(leaders) {
       const values = cut(leaders);
-      if (values.length <= n + MOST_TIES) return values;
-      throw new ValueError(`more than ${MOST_TIES} further values tie for place ${n}; leave out withTies to keep ${n}`);
+      if (values.length <= n + MAX_TIES) return values;
+      throw new ValueError(`more than ${MAX_TIES} further values tie for place ${n}; leave out withTies to keep ${n}`);
     },
   };
 }
 
 function leading<Name extends string>(name: string, sign: 1 | -1, n: number, options: TopOptions<Name>): Ranked<Name> {
-  if (!Number.isInteger(n) || n < 1 || n > MOST_PLACES) {
-    throw new UsageError(`agg.${name}() takes a number of values from 1 to ${MOST_PLACES}, not ${brief(n)}`);
+  if (!Number.isInteger(n) || n < 1 || n > MAX_PLACES) {
+    throw new UsageError(`agg.${name}() takes a number of values from 1 to ${MAX_PLACES}, not ${preview(n)}`);
   }
   return ofPresent(
     (type) => leadersFold(type, rankingOf(name, type, sign, options.by), n, options.withTies ?? false),

@@ -1,6 +1,6 @@
 // The textbook formula, (n Σx² - (Σx)²) / n², is unstable only because its sums are rounded. These sums are exact,
 // so nothing cancels; and unlike Welford's running mean, they do not depend on the order of the values.
-import { brief, UsageError } from "../../errors.ts";
+import { preview, UsageError } from "../../errors.ts";
 import { t } from "../../types/index.ts";
 import type { Codec } from "../../types/type.ts";
 import type { Aggregator, Always, Fold, OrMissing } from "./aggregator.ts";
@@ -11,8 +11,8 @@ import { type Numeric, numeric } from "./numeric.ts";
 import { NUMBER_BYTES, objectBytes } from "./state-bytes.ts";
 
 /** Between these, a square is exactly the sum of two doubles. Beyond them it could underflow or overflow. */
-const LEAST_PLAIN = 2 ** -480;
-const MOST_PLAIN = 2 ** 480;
+const MIN_PLAIN = 2 ** -480;
+const MAX_PLAIN = 2 ** 480;
 
 /** Cuts a double into halves of 26 bits, whose products are exact (Veltkamp and Dekker). */
 const SPLITTER = 2 ** 27 + 1;
@@ -31,7 +31,7 @@ class Moments {
   add(value: Numeric): this {
     this.count++;
     this.sum.add(value);
-    if (typeof value === "number" && Math.abs(value) > LEAST_PLAIN && Math.abs(value) < MOST_PLAIN) {
+    if (typeof value === "number" && Math.abs(value) > MIN_PLAIN && Math.abs(value) < MAX_PLAIN) {
       const spread = SPLITTER * value;
       const high = spread - (spread - value);
       const low = value - high;
@@ -90,7 +90,7 @@ function spread<B extends Basis>(
   round: (scatter: Dyadic, divisor: bigint) => number,
 ): Spread<B> {
   if (basis !== "sample" && basis !== "population") {
-    throw new UsageError(`agg.${name}() takes "sample" or "population", not ${brief(basis)}`);
+    throw new UsageError(`agg.${name}() takes "sample" or "population", not ${preview(basis)}`);
   }
   const fold: Fold<Numeric, Moments, number | null> = {
     state: moments,

@@ -2,9 +2,9 @@
 import { type Codec, t } from "howdah";
 import { type Decimal, decimalOf, parseDecimal, sortable } from "../shared/decimal.ts";
 
-/** A quotient or a root is rounded to this many significant digits, or to LEAST_PLACES if that keeps more. */
+/** A quotient or a root is rounded to this many significant digits, or to MIN_PLACES if that keeps more. */
 const DIGITS = 15;
-const LEAST_PLACES = 6;
+const MIN_PLACES = 6;
 
 /** A number from the input. A double stands for the decimal that it prints as; one with more digits is text. */
 export type Amount = number | string;
@@ -84,7 +84,7 @@ export class Exact {
   }
 
   /** Rounds halves away from zero. */
-  rounded(places = Math.max(LEAST_PLACES, DIGITS - `${magnitude(this.units)}`.length - this.exponent)): Exact {
+  rounded(places = Math.max(MIN_PLACES, DIGITS - `${magnitude(this.units)}`.length - this.exponent)): Exact {
     if (-this.exponent <= places) return this;
     const unit = tenTo(-this.exponent - places);
     const units = (magnitude(this.units) + unit / 2n) / unit;

@@ -1,5 +1,5 @@
 // Reads a cell as a number or a date. What could be read in two ways is refused, with the flag that settles it.
-import { MOST_DIGITS, parseDecimal } from "../shared/decimal.ts";
+import { MAX_DIGITS, parseDecimal } from "../shared/decimal.ts";
 import { type DateOrder, parseDate } from "./dates.ts";
 import { type Amount, amountOf } from "./exact.ts";
 
@@ -66,7 +66,7 @@ export function doubtAboutPoint(cell: string): string | undefined {
 export function quantityOf(cell: string | number, spelling: Spelling): Quantity | string {
   if (typeof cell === "number") return Number.isFinite(cell) ? { unit: "", amount: cell } : "is too large for JSON";
   if (spelling.decimal !== "comma" && SHORT_NUMBER.test(cell)) return { unit: "", amount: Number(cell) };
-  if (cell.length > MOST_DIGITS) return `is too long for a number, which can have ${MOST_DIGITS} digits`;
+  if (cell.length > MAX_DIGITS) return `is too long for a number, which can have ${MAX_DIGITS} digits`;
   const date = parseDate(cell, spelling.dateOrder);
   if (date === "ambiguous") return "could have its day or its month first. Add --date-order dmy or --date-order mdy";
   if (date) return { unit: DATE, amount: date.time };

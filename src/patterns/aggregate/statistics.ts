@@ -122,7 +122,7 @@ export const stddev = ofSums("squares", (sums) => sampleVariance(sums)?.root().r
 const ranked = t.struct({ rank: t.text, amount: t.json<Amount>() });
 
 /** A group with more values than this goes to a spool in reduce. */
-const MOST_HELD = 4096;
+const MAX_HELD = 4096;
 
 interface Bag {
   held: Amount[];
@@ -151,7 +151,7 @@ export function quantile(fraction: Exact): Statistic {
     },
     merge(bag, later, scratch) {
       for (const amount of later.held) bag.held.push(amount);
-      if (!bag.spool && bag.held.length <= MOST_HELD) return bag;
+      if (!bag.spool && bag.held.length <= MAX_HELD) return bag;
       const spool = bag.spool ?? scratch.sortedSpool(ranked);
       for (const amount of bag.held) spool.add({ rank: rankOf(amount), amount });
       return { held: [], spool };

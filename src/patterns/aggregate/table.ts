@@ -51,8 +51,8 @@ interface Detail {
 }
 
 /** A survey gives up after this many records that cannot be read. Map tasks report them. */
-const MOST_UNREADABLE = 1000;
-const MOST_NAMES_SHOWN = 50;
+const MAX_UNREADABLE = 1000;
+const MAX_NAMES_SHOWN = 50;
 const TOP_BYTES = 4096;
 
 const quoted = (text: unknown): string => JSON.stringify(`${text}`.slice(0, 80));
@@ -86,11 +86,11 @@ class Table {
       for await (const batch of this.reader.read(this.file, split, this.conf)) {
         for (let cells = this.#tryNext(batch); cells !== "end"; cells = this.#tryNext(batch)) {
           if (cells === "unreadable") {
-            if (++unreadable > MOST_UNREADABLE) return findings;
+            if (++unreadable > MAX_UNREADABLE) return findings;
             continue;
           }
           rows++;
-          if (names.size <= MOST_NAMES_SHOWN) for (const name of Object.keys(cells)) names.add(name);
+          if (names.size <= MAX_NAMES_SHOWN) for (const name of Object.keys(cells)) names.add(name);
           for (const finding of open) {
             if (cellAt(cells, finding.name) === undefined) continue;
             if (unseen.delete(finding)) finding.name = this.#spelling(cells, finding.name);
@@ -141,11 +141,11 @@ class Table {
 
   #refuse(unseen: ReadonlySet<Finding>, names: ReadonlySet<string>): never {
     const [{ name }] = [...unseen] as [Finding];
-    const shown = [...names].slice(0, MOST_NAMES_SHOWN).map(quoted).join(", ");
+    const shown = [...names].slice(0, MAX_NAMES_SHOWN).map(quoted).join(", ");
     const advice = this.#hasHeader
       ? "If there is a title above the header, add -D howdah.csv.skipLines=1; if no header, -D howdah.csv.columns=a,b,c"
       : "If only some files have it, add --sparse";
-    const more = names.size > MOST_NAMES_SHOWN ? " and more" : "";
+    const more = names.size > MAX_NAMES_SHOWN ? " and more" : "";
     throw new UsageError(`${this.file.name} has no column ${quoted(name)}. It has ${shown}${more}. ${advice}`);
   }
 
@@ -236,6 +236,8 @@ export function tableFormat(query: Query, options: TableOptions): InputFormat<nu
   return {
     textual: true,
     async splits(file, proposed, conf) {
+      // A file that is no text at all says so here, before its suffix is judged.
+      for await (const _chunk of file.text()) break;
       const table = new Table(file, query, options, conf);
       const splits = (await table.reader.splits?.(file, proposed, conf)) ?? proposed;
       // A file of one split is surveyed by its task, so that many small files are not all read by one thread.

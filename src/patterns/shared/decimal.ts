@@ -8,7 +8,7 @@ export interface Decimal {
 }
 
 /** The limit on the digits of a number and on its exponent. Every double is well within it. */
-export const MOST_DIGITS = 1000;
+export const MAX_DIGITS = 1000;
 
 const NUMBER = /^([+-]?)(?=\.?\d)(\d*)(?:\.(\d*))?(?:e([+-]?\d+))?$/i;
 
@@ -23,10 +23,10 @@ export function decimalOf(negative: boolean, digits: string, exponent: number): 
 
 /** Reads `12`, `-0.5` or `1e9`, and returns `undefined` for anything else. */
 export function parseDecimal(text: string): Decimal | undefined {
-  const match = text.length <= MOST_DIGITS ? NUMBER.exec(text) : null;
+  const match = text.length <= MAX_DIGITS ? NUMBER.exec(text) : null;
   if (!match) return undefined;
   const [, sign, whole, fraction = "", power = "0"] = match;
-  if (Math.abs(Number(power)) > MOST_DIGITS) return undefined;
+  if (Math.abs(Number(power)) > MAX_DIGITS) return undefined;
   return decimalOf(sign === "-", whole + fraction, Number(power) - fraction.length);
 }
 

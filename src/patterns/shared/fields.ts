@@ -1,5 +1,5 @@
 // The fields of delimited lines. Text here is Latin-1, a character for each byte, so any encoding passes through.
-import { param, UsageError, ValueError } from "howdah";
+import { escapeFormula, param, UsageError, unescapeFormula, ValueError } from "howdah";
 import { parseDecimal, sortable } from "./decimal.ts";
 import { looksLikeTotals, TOTALS_WORD } from "./totals.ts";
 
@@ -84,7 +84,8 @@ export class Fields {
       throw new ValueError(`the line has no field ${number}, if ${shown(this.separator)} is the separator. ${advice}`);
     }
     const inside = this.#quotes && field.includes('"') ? /^ *"(.*)" *$/s.exec(field)?.[1] : undefined;
-    return inside?.replaceAll('""', '"') ?? field;
+    const text = inside?.replaceAll('""', '"') ?? field;
+    return this.#quotes && text.startsWith("'") ? asUtf8(unescapeFormula, text) : text;
   }
 
   /** Whether the line is a spreadsheet's row of totals. Elsewhere, as in word counts, "total" is a word like any other. */
@@ -101,10 +102,18 @@ export class Fields {
   }
 
   /** The field that says `text`. */
-  quote(text: string): string {
+  quote(plain: string): string {
+    const text = this.#quotes && /^[^\w]/.test(plain) ? asUtf8(escapeFormula, plain) : plain;
     const needsQuotes = this.#quotes && (text.includes(this.separator) || /^ *"/.test(text));
     return needsQuotes ? `"${text.replaceAll('"', '""')}"` : text;
   }
+}
+
+/** Adds or takes away an apostrophe, as `change` does to the decoded text. */
+function asUtf8(change: (text: string) => string, bytes: string): string {
+  const text = Buffer.from(bytes, "latin1").toString();
+  const growth = change(text).length - text.length;
+  return growth > 0 ? `'${bytes}` : bytes.slice(-growth);
 }
 
 function closingQuote(line: string, opening: number): number {

@@ -1,0 +1,232 @@
+// Takes a job through its steps, and each step through its phases: sample, map, reduce. Nothing else does.
+
+import { JobError } from "../errors.ts";
+import type { Run } from "../shuffle/run.ts";
+import type { InputEntry } from "../storage/lister.ts";
+import type { PlannedMap, Success } from "../task/attempt.ts";
+import type { SavedFile } from "../task/attempt-files.ts";
+import { tooManyBad } from "../task/mapper.ts";
+import type { StepPlan } from "../task/plan.ts";
+import type { Bounds } from "../task/total-order.ts";
+import { needsSample, Sampler } from "../task/total-order.ts";
+import type { Executor, PendingTask, Phase } from "./executor.ts";
+import type { Journal, Stage } from "./journal.ts";
+import { mapBytes, planMaps, splitBytesOf } from "./map-plan.ts";
+import type { RunOptions } from "./options.ts";
+import type { AttemptRecord, StepRecord } from "./record.ts";
+import { planReduces } from "./reduce-plan.ts";
+import type { FinishedTask } from "./step-record.ts";
+import { stepRecord } from "./step-record.ts";
+import type { StoredFile } from "./task-files.ts";
+import { TaskFiles } from "./task-files.ts";
+
+export interface DriverSetup extends Pick<RunOptions, "splitSize" | "signal" | "onProgress"> {
+  readonly plans: readonly StepPlan[];
+  /** The files of each of the job's inputs, by name. */
+  readonly inputs: ReadonlyMap<string, readonly InputEntry[]>;
+  readonly encoding: string;
+  readonly executor: Executor;
+  /** Without one, nothing is noted or reused. */
+  readonly journal?: Journal | undefined;
+  /** Is shown the runs of each step before they are reduced. */
+  readonly onMapped?: (plan: StepPlan, tasks: readonly FinishedTask[]) => Promise<void>;
+}
+
+export interface StepResult {
+  readonly files: readonly SavedFile[];
+  readonly record: StepRecord;
+}
+
+const isIntermediate = ({ folder }: StoredFile): boolean => folder === "scratch";
+
+export class Driver {
+  /** Of the steps that have finished, in order. */
+  readonly results: StepResult[] = [];
+  /** The split size of each step that has been planned. */
+  readonly splitBytes: number[] = [];
+  readonly #setup: DriverSetup;
+  readonly #files: TaskFiles;
+  #skipped = 0;
+
+  constructor(setup: DriverSetup) {
+    this.#setup = setup;
+    this.#files = new TaskFiles(setup.executor, setup.signal);
+  }
+
+  /** Runs the steps that come before step number `end`, from 0. By default that is all of them. */
+  async run(end: number = this.#setup.plans.length): Promise<readonly StepResult[]> {
+    const { plans, journal } = this.#setup;
+    if (journal) await this.#recallSteps(journal);
+    for (const plan of plans.slice(this.results.length, end)) {
+      const tasks = await this.#runStep(plan);
+      const result = { files: tasks.flatMap(({ success }) => success.files), record: stepRecord(plan, tasks) };
+      this.results.push(result);
+      if (plan.last) break;
+      journal?.note([plan.step, "step"], 0, result);
+      const spent = this.results.filter((_, step) => this.#lastReaderOf(step) === plan.step);
+      await this.#files.remove([...spent.flatMap(({ files }) => files.filter(isIntermediate)), ...runFilesOf(tasks)]);
+    }
+    return this.results;
+  }
+
+  #lastReaderOf(step: number): number {
+    return this.#setup.plans.findLastIndex(({ sources }) => sources.some(({ from }) => from === step));
+  }
+
+  /** Takes over the most steps that an earlier run finished, such that all the files still needed are good. */
+  async #recallSteps(journal: Journal): Promise<void> {
+    const { results } = this;
+    for (const { step } of this.#setup.plans) {
+      const result = journal.recall<StepResult>([step, "step"], 0);
+      if (!result || !(await this.#files.intact(result.files.filter((file) => !isIntermediate(file))))) break;
+      const tasks = result.record.tasks.map((task) => ({ ...task, attempts: [] }));
+      results.push({ ...result, record: { ...result.record, tasks } });
+    }
+    const needed = (): SavedFile[] =>
+      results.flatMap(({ files }, step) =>
+        this.#lastReaderOf(step) < results.length ? [] : files.filter(isIntermediate),
+      );
+    while (!(await this.#files.intact(needed()))) results.pop();
+    for (const [step, { record }] of results.entries()) {
+      this.splitBytes[step] = journal.recall([step, "splits"], 0) ?? 0;
+      this.#countSkipped(this.#setup.plans[step]!, record.skipped);
+    }
+  }
+
+  async #runStep(plan: StepPlan): Promise<FinishedTask[]> {
+    const maps = await this.planMaps(plan);
+    const { bounds, sampled } = await this.sample(plan, maps);
+    const mapped = await this.map(plan, [...maps.entries()], bounds);
+    await this.#setup.onMapped?.(plan, mapped);
+    return [...sampled, ...mapped, ...(await this.#reduce(plan, mapped))];
+  }
+
+  /** The map tasks of a step, once the steps that it reads have finished. */
+  async planMaps(plan: StepPlan): Promise<readonly PlannedMap[]> {
+    const { executor, encoding, splitSize, signal } = this.#setup;
+    const inputs: (readonly InputEntry[])[] = [];
+    for (const { from } of plan.sources) {
+      if (typeof from === "string") inputs.push(this.#setup.inputs.get(from)!);
+      else inputs.push(await this.#files.asInputs(this.results[from]!.files.filter(isIntermediate), `step${from + 1}`));
+    }
+    if (executor.planMaps) return executor.planMaps(plan, inputs);
+    const bytes = this.#decide([plan.step, "splits"], () =>
+      splitBytesOf(plan, inputs.flat(), executor.workers, splitSize),
+    );
+    this.splitBytes[plan.step] = bytes;
+    return planMaps(plan, inputs, { store: executor.store, encoding, splitSize: bytes, signal });
+  }
+
+  /** Finds the key range of each partition, if the step is in total order. */
+  async sample(plan: StepPlan, maps: readonly PlannedMap[]): Promise<{ bounds?: Bounds; sampled: FinishedTask[] }> {
+    if (!needsSample(plan)) return { sampled: [] };
+    const sampler = new Sampler(plan);
+    const tasks = maps.map((map, index) => ({ index, work: { ...map, kind: "sample" as const } }));
+    const sampled = await this.#runPhase(plan, "sample", tasks, sum(maps, mapBytes), sampler);
+    return { bounds: sampler.bounds(), sampled };
+  }
+
+  /** Runs map tasks, each given with its index. */
+  map(
+    plan: StepPlan,
+    maps: readonly (readonly [number, PlannedMap])[],
+    bounds: Bounds | undefined,
+  ): Promise<FinishedTask[]> {
+    const tasks = maps.map(([index, map]) => ({ index, work: { ...map, kind: "map" as const, bounds } }));
+    return this.#runPhase(
+      plan,
+      "map",
+      tasks,
+      sum(maps, ([, map]) => mapBytes(map)),
+    );
+  }
+
+  async #reduce(plan: StepPlan, mapped: readonly FinishedTask[]): Promise<FinishedTask[]> {
+    if (plan.reducers === 0) return [];
+    const runs = runsOf(mapped);
+    const workers = this.#decide([plan.step, "ranges"], () => this.#setup.executor.workers);
+    const tasks = planReduces(plan, runs, workers, this.#files.runs);
+    return this.#runPhase(
+      plan,
+      "reduce",
+      tasks,
+      sum(runs, (run) => run.directory),
+    );
+  }
+
+  /** A resumed run divides the work as the first one did, whatever its own workers, or no task would fit. */
+  #decide(stage: Stage, choose: () => number): number {
+    const { journal } = this.#setup;
+    const recalled = journal?.recall<number>(stage, 0);
+    if (recalled !== undefined) return recalled;
+    const choice = choose();
+    journal?.note(stage, 0, choice);
+    return choice;
+  }
+
+  async #runPhase(
+    plan: StepPlan,
+    name: Phase["name"],
+    all: readonly PendingTask[],
+    totalBytes: number,
+    sampler?: Sampler,
+  ): Promise<FinishedTask[]> {
+    const { plans, executor, journal, signal, onProgress } = this.#setup;
+    const finished: FinishedTask[] = [];
+    const now = {
+      step: plan.step + 1,
+      steps: plans.length,
+      phase: name,
+      bytes: 0,
+      totalBytes,
+      tasks: 0,
+      totalTasks: all.length,
+    };
+    const finish = (position: number, { sample, ...success }: Success, attempts: readonly AttemptRecord[]): void => {
+      finished[position] = { ...all[position]!, success, attempts };
+      now.bytes += success.inputBytes;
+      now.tasks++;
+      if (!sampler) this.#countSkipped(plan, success.report.skipped);
+      else if (sample) sampler.merge(sample);
+    };
+    const progress = (running: number): void =>
+      onProgress?.({
+        ...now,
+        bytes: now.tasks === all.length ? totalBytes : Math.min(now.bytes + running, totalBytes),
+      });
+
+    const positions = new Map<PendingTask, number>();
+    for (const [position, task] of all.entries()) {
+      const saved = journal?.recall<Success>([plan.step, name], position);
+      if (saved && (await this.#files.intact([...saved.files, ...runFilesOf([{ success: saved }])])))
+        finish(position, saved, []);
+      else positions.set(task, position);
+    }
+    const done: Phase["done"] = (task, success, attempts) => {
+      journal?.note([plan.step, name], positions.get(task)!, success);
+      finish(positions.get(task)!, success, attempts);
+    };
+    signal?.throwIfAborted();
+    await executor.run({ plan, name, tasks: [...positions.keys()], done, progress });
+    progress(0);
+    return finished;
+  }
+
+  #countSkipped(plan: StepPlan, count: number): void {
+    this.#skipped += count;
+    if (this.#skipped > plan.skipBad)
+      throw new JobError({ reason: `${tooManyBad(plan)}. Run without --skip-bad to see the first one` });
+  }
+}
+
+export function runsOf(tasks: readonly Pick<FinishedTask, "success">[]): Run[] {
+  return tasks.flatMap(({ success }) => success.runs ?? []);
+}
+
+function runFilesOf(tasks: readonly Pick<FinishedTask, "success">[]): StoredFile[] {
+  return runsOf(tasks).map(({ name, size, checksum }) => ({ folder: "scratch", stored: name, size, checksum }));
+}
+
+function sum<T>(items: readonly T[], amountOf: (item: T) => number): number {
+  return items.reduce((total, item) => total + amountOf(item), 0);
+}

@@ -1,0 +1,141 @@
+// Turns a call into what any runner needs, and refuses a wrong one before anything is touched.
+
+import { basename, resolve } from "node:path";
+import { UsageError } from "../errors.ts";
+import { outputCompression } from "../formats/compression/index.ts";
+import { ANY_ENCODING, encodingNamed } from "../formats/input-file.ts";
+import { Configuration, type Settings } from "../job/configuration.ts";
+import { MAIN_INPUT } from "../job/graph.ts";
+import type { FileSystem } from "../storage/file-system.ts";
+import { isRemote } from "../storage/hadoop/paths.ts";
+import type { InputEntry } from "../storage/lister.ts";
+import { InputLister } from "../storage/lister.ts";
+import { isThere } from "../storage/local.ts";
+import type { RunSetup } from "../task/attempt.ts";
+import { type JobSource, loadJob } from "../task/job-source.ts";
+import { inputNamesOf, planJob, type StepPlan } from "../task/plan.ts";
+import type { RunOptions } from "./options.ts";
+import { RECORD_KEYS_SETTING } from "./record.ts";
+
+export interface Preparation {
+  readonly source: JobSource;
+  readonly conf: Configuration;
+  readonly plans: readonly StepPlan[];
+  readonly encoding: string;
+  readonly sideFiles: StepPlan["sideFiles"];
+  /** What the user named for each of the job's inputs. */
+  readonly inputs: ReadonlyMap<string, readonly string[]>;
+}
+
+export async function prepare(source: JobSource, options: RunOptions): Promise<Preparation> {
+  const files = options.confFiles?.length
+    ? (await import("../job/site-files.ts")).readSiteFiles(options.confFiles)
+    : {};
+  const conf = new Configuration(files, options.conf, settingsOf(options));
+  outputCompression(conf);
+  // Otherwise a mistyped value would be found only when the work is done.
+  conf.getBoolean(RECORD_KEYS_SETTING);
+  const sideFiles = sideFilesOf(options.files ?? []);
+  const plans = planJob(await loadJob(source), { conf, params: options.params, sideFiles });
+  const usual = plans[0]!.spec.piped ? ANY_ENCODING : "utf-8";
+  const encoding = options.encoding === undefined ? usual : encodingNamed(options.encoding);
+  const inputs = inputsOf(plans, options.input);
+  if ([...inputs.values()].flat().filter((name) => name === "-").length > 1) {
+    throw new UsageError("standard input can be read only once");
+  }
+  return { source, conf, plans, encoding, sideFiles, inputs };
+}
+
+/** The options that are another spelling of a setting. */
+function settingsOf({ reducers, compress, skipBad, recordKeys, runner }: RunOptions): Settings {
+  const compressing = compress !== undefined && compress.toLowerCase() !== "none";
+  const settings = {
+    "mapreduce.job.reduces": reducers,
+    "mapreduce.output.fileoutputformat.compress": compress === undefined ? undefined : compressing,
+    "mapreduce.output.fileoutputformat.compress.codec": compressing ? compress : undefined,
+    "mapreduce.framework.name": runner,
+    "howdah.skip.bad": skipBad,
+    [RECORD_KEYS_SETTING]: recordKeys,
+  };
+  return Object.fromEntries(Object.entries(settings).filter(([, value]) => value !== undefined)) as Settings;
+}
+
+/** Each is `PATH` or `PATH#NAME`, as Hadoop's `-files` has them. */
+function sideFilesOf(files: readonly string[]): Record<string, string> {
+  const paths = new Map<string, string>();
+  for (const file of files) {
+    const [, path = file, name = basename(file)] = (!isThere(file) && /^(.*)#([^#/]+)$/s.exec(file)) || [];
+    if (!isThere(path)) throw new UsageError(`the side file ${path} does not exist`);
+    if ((paths.get(name) ?? resolve(path)) !== resolve(path)) {
+      throw new UsageError(`two side files are named ${name}. Rename one: ${path}#NAME`);
+    }
+    paths.set(name, resolve(path));
+  }
+  return Object.fromEntries(paths);
+}
+
+function inputsOf(plans: readonly StepPlan[], input: RunOptions["input"]): Map<string, string[]> {
+  const names = inputNamesOf(plans);
+  const listed = typeof input === "string" || Array.isArray(input) ? [input as string | string[]].flat() : undefined;
+  if (names.length === 1 && !plans[0]!.spec.inputs) {
+    if (listed) return new Map([[MAIN_INPUT, listed]]);
+    throw new UsageError("the job has one input, so give its files as a list");
+  }
+  const nameOf = (word: string): string | undefined => names.find((name) => word.startsWith(`${name}=`));
+  if (listed?.length === names.length && !listed.some(nameOf))
+    return new Map(names.map((name, i) => [name, [listed[i]!]]));
+  const words =
+    listed ?? Object.entries(input).flatMap(([name, paths]) => [paths].flat().map((path) => `${name}=${path}`));
+  const pathsOf = (name: string): string[] =>
+    words.filter((word) => nameOf(word) === name).map((word) => word.slice(name.length + 1));
+  if (words.every(nameOf) && names.every((name) => pathsOf(name).length > 0))
+    return new Map(names.map((name) => [name, pathsOf(name)]));
+  throw new UsageError(
+    `say which files each of the job's inputs reads: ${names.map((name) => `${name}=PATH`).join(" ")}`,
+  );
+}
+
+export interface ListedInputs {
+  readonly inputs: ReadonlyMap<string, readonly InputEntry[]>;
+  /** All of them, in order. */
+  readonly files: readonly InputEntry[];
+  readonly hiddenFiles: number;
+}
+
+export async function listInputs(
+  { conf, inputs }: Preparation,
+  { recursive, signal }: RunOptions,
+  scratch: string,
+  cluster?: FileSystem,
+): Promise<ListedInputs> {
+  const key = "mapreduce.input.fileinputformat.input.dir";
+  const otherwise = conf.getBoolean(`${key}.nonrecursive.ignore.subdirs`) ? "skip" : "refuse";
+  const subFolders = (recursive ?? conf.getBoolean(`${key}.recursive`)) ? "read" : otherwise;
+  const lister = new InputLister({
+    subFolders,
+    scratch,
+    signal,
+    remoteOf: (name) => (isRemote(name, conf) ? cluster : undefined),
+  });
+  const lists = await lister.list([...inputs.values()]);
+  const named = new Map([...inputs.keys()].map((name, i) => [name, lists[i]!]));
+  return { inputs: named, files: lists.flat(), hiddenFiles: lister.hiddenFiles };
+}
+
+/** What the tasks of a run are told, wherever they run. */
+export function setupOf(
+  { source, conf, sideFiles, encoding }: Preparation,
+  { params }: RunOptions,
+  { files }: ListedInputs,
+): Omit<RunSetup, "budget" | "folders"> {
+  const inputFiles = files.map(({ name }) => name);
+  return {
+    source,
+    params,
+    conf: conf.settings(),
+    sideFiles,
+    inputFiles,
+    encoding,
+    userCode: source.bundle !== undefined,
+  };
+}

@@ -1,0 +1,78 @@
+// The record that a run leaves in its output. Users keep these files, so every later release must read them:
+// a field may be added, but one that changes its meaning needs a new version and a migration.
+//
+// It must be as safe to share as the output is. So it has no environment, configuration, params or error text, and no
+// key unless the user asks: a job may leave its keys out of the output on purpose.
+import { NOTES_FOLDER } from "../storage/committer.ts";
+import type { TaskReport } from "../task/task.ts";
+
+export const RECORD_FILE = `${NOTES_FOLDER}/run.json`;
+export const RECORD_VERSION = 2;
+
+/** The setting behind `--record-keys`. */
+export const RECORD_KEYS_SETTING = "howdah.record.keys";
+
+export interface RunRecord {
+  readonly version: typeof RECORD_VERSION;
+  readonly job: string;
+  readonly runner: "local" | "yarn";
+  /** ISO 8601. Every other time is in seconds from this one. */
+  readonly started: string;
+  /** Until the commit began. */
+  readonly seconds: number;
+  readonly settings: {
+    readonly workers: number;
+    readonly memoryBytes: number;
+    /** The sort buffer of each worker. */
+    readonly bufferBytes: number;
+    readonly splitBytes: number;
+    readonly encoding: string;
+  };
+  readonly inputFiles: number;
+  readonly inputBytes: number;
+  /** Whether each part starts with the same header line. */
+  readonly partsHaveHeader?: boolean;
+  readonly steps: readonly StepRecord[];
+}
+
+export interface StepRecord extends TaskReport {
+  readonly reducers: number;
+  readonly reduce: "aggregator" | "code" | "identity";
+  /** Whether it has an aggregator or a combiner. */
+  readonly combines: boolean;
+  /** The most emitted first. */
+  readonly heavyKeys: readonly HeavyKeyRecord[];
+  readonly tasks: readonly TaskRecord[];
+}
+
+export interface HeavyKeyRecord {
+  /** As text output shows it, shortened. Only with `--record-keys`, or from a record of version 1. */
+  readonly key?: string;
+  /** How many pairs map emitted with it. */
+  readonly records: number;
+  /** If not, `records` is an estimate. */
+  readonly exact: boolean;
+}
+
+export interface TaskRecord {
+  readonly kind: "sample" | "map" | "reduce";
+  /** For a reduce task, its partition. Several may share one, each with a range of its keys. */
+  readonly index: number;
+  /** What a map task read: its first split, and how many it had. `whole` if that split is all of its file. */
+  readonly input?: { readonly file: string; readonly start: number; readonly splits: number; readonly whole: boolean };
+  readonly inputBytes: number;
+  readonly outputBytes: number;
+  readonly inputRecords: number;
+  readonly outputRecords: number;
+  readonly spills: number;
+  /** The last one succeeded. There are none if the task was taken over from an earlier run. */
+  readonly attempts: readonly AttemptRecord[];
+}
+
+export interface AttemptRecord {
+  /** From 0. */
+  readonly worker: number;
+  readonly start: number;
+  readonly end: number;
+  readonly outcome: "done" | "failed" | "crashed" | "timed out";
+}

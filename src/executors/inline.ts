@@ -1,0 +1,37 @@
+// Runs tasks in the calling thread, where a debugger can reach them. It cannot interrupt one, and tries each once.
+import { setImmediate } from "node:timers/promises";
+import type { Executor, Phase } from "../driver/executor.ts";
+import type { ScratchFileSystem } from "../storage/file-system.ts";
+import { yieldToEventLoop } from "../storage/interruptible.ts";
+import type { Folders } from "../storage/work-folder.ts";
+import { newAttemptId } from "../task/attempt.ts";
+import type { TaskRunner } from "../task/task-runner.ts";
+
+export class InlineExecutor implements Executor {
+  readonly store: ScratchFileSystem;
+  readonly folders: Folders;
+
+  /** `workers` is how many to divide the work for, as if they ran at once. */
+  constructor(
+    readonly runner: TaskRunner,
+    readonly options: { readonly clock?: () => number; readonly signal?: AbortSignal | undefined } = {},
+    readonly workers = 1,
+  ) {
+    this.store = runner.scratch;
+    this.folders = runner.setup.folders;
+  }
+
+  async run({ plan, tasks, done }: Phase): Promise<void> {
+    const { clock = () => 0, signal } = this.options;
+    for (const task of tasks) {
+      // A task never waits, so without this turn of the event loop no signal would be heard until the last had ended.
+      await setImmediate();
+      signal?.throwIfAborted();
+      const start = clock();
+      const success = await this.runner.run(plan, { ...task, id: newAttemptId(), step: plan.step, number: 0 });
+      done(task, success, [{ worker: 0, start, end: clock(), outcome: "done" }]);
+    }
+  }
+
+  async close(): Promise<void> {}
+}

@@ -1,0 +1,98 @@
+// A worker thread as the main thread sees it. It runs one attempt at a time.
+import { Worker } from "node:worker_threads";
+import { formatDuration, MiB } from "../../sizes.ts";
+import { descendantsOf, kill } from "../../storage/processes.ts";
+import type { Attempt, Budget, Outcome, RunSetup } from "../../task/attempt.ts";
+import type { PackedError } from "../../task/failure.ts";
+import { TaskProgress } from "../../task/progress.ts";
+import { STOP_MS, stopThread } from "./stop.ts";
+import type { WorkerData } from "./worker.ts";
+
+/** An attempt that never answered. */
+export interface Lost {
+  readonly lost: "crashed" | "timed out";
+  readonly error: PackedError;
+}
+
+/** V8 would give each thread 48 MB for new objects. That is outside the budget, so a small budget gets less. */
+function youngGenerationMb({ memoryBytes, workers }: Budget): number {
+  return memoryBytes / workers < 64 * MiB ? 12 : 24;
+}
+
+export class TaskThread {
+  readonly progress = new TaskProgress();
+  readonly #worker: Worker;
+  /** The system's id for the thread while it runs, where that is known. Otherwise 0. */
+  readonly #thread = new Int32Array(new SharedArrayBuffer(4));
+  #answer: ((outcome: Outcome | Lost) => void) | undefined;
+  /** A failure that came while no attempt was waiting for it. */
+  #unheard: Outcome | Lost | undefined;
+  #beats = 0;
+  #quietMs = 0;
+
+  constructor(setup: RunSetup) {
+    const workerData: WorkerData = { setup, progress: this.progress.cells, thread: this.#thread };
+    this.#worker = new Worker(new URL("worker.js", import.meta.url), {
+      workerData,
+      resourceLimits: { maxYoungGenerationSizeMb: youngGenerationMb(setup.budget) },
+    });
+    this.#worker.on("message", (outcome: Outcome) => this.#settle(outcome));
+    this.#worker.on("error", (error: NodeJS.ErrnoException) => {
+      const advice = "the job ran out of heap. Let it keep less, or raise NODE_OPTIONS=--max-old-space-size=MB";
+      this.#lose("crashed", error.code === "ERR_WORKER_OUT_OF_MEMORY" ? advice : `a worker crashed: ${error}`);
+    });
+    this.#worker.on("exit", (code) => {
+      this.#thread[0] = 0;
+      this.#lose("crashed", `the job called process.exit(${code})`);
+    });
+  }
+
+  #lose(lost: Lost["lost"], reason: string): void {
+    this.#settle({ lost, error: { kind: "job", failure: { reason, retryable: true } } });
+  }
+
+  #settle(outcome: Outcome | Lost): void {
+    if (this.#answer) this.#answer(outcome);
+    else this.#unheard ??= outcome;
+    this.#answer = undefined;
+  }
+
+  async perform(attempt: Attempt): Promise<Outcome | Lost> {
+    if (this.#unheard) return this.#unheard;
+    this.#quietMs = 0;
+    this.#worker.postMessage(attempt);
+    return new Promise((resolve) => {
+      this.#answer = resolve;
+    });
+  }
+
+  /** Called every `tickMs`. Gives the attempt up once it has shown no life for `timeoutMs`. */
+  watch(tickMs: number, timeoutMs: number): void {
+    const { beats } = this.progress;
+    // A thread that is still starting has not yet had the chance to show life.
+    this.#quietMs = this.#answer && beats === this.#beats && beats > 0 ? this.#quietMs + tickMs : 0;
+    this.#beats = beats;
+    if (this.#quietMs <= timeoutMs) return;
+    const reason = `the task made no progress for ${formatDuration(timeoutMs / 1000)}`;
+    this.#lose("timed out", `${reason}. Call ctx.progress() during slow work, or raise mapreduce.task.timeout`);
+  }
+
+  /** Resolves when nothing in the thread can touch a file any more. */
+  async close(): Promise<void> {
+    // Before, since a thread that waits in `execSync` cannot stop, and holds up the exit of the whole process.
+    // Then again, in case it had only just started a program.
+    this.#endPrograms();
+    const again = setInterval(() => this.#endPrograms(), STOP_MS / 10);
+    await stopThread(this.#worker);
+    clearInterval(again);
+    this.#endPrograms();
+  }
+
+  #endPrograms(): void {
+    const { child } = this.progress;
+    const thread = this.#thread[0]!;
+    this.progress.child = 0;
+    if (thread > 0) for (const pid of descendantsOf(process.pid, thread)) kill(pid);
+    if (child > 0) kill(process.platform === "win32" ? child : -child);
+  }
+}

@@ -1,0 +1,41 @@
+// The entry point of a worker thread: it is sent attempts one at a time, and answers each with its outcome.
+
+import { parentPort, workerData } from "node:worker_threads";
+import { local } from "../../storage/local.ts";
+import { systemThreadId } from "../../storage/processes.ts";
+import type { Attempt, Outcome, RunSetup } from "../../task/attempt.ts";
+import { loadPlans } from "../../task/attempt.ts";
+import { isolateJob, settled } from "../../task/isolation.ts";
+import type { StepPlan } from "../../task/plan.ts";
+import { TaskProgress } from "../../task/progress.ts";
+import { TaskRunner } from "../../task/task-runner.ts";
+
+export interface WorkerData {
+  readonly setup: RunSetup;
+  readonly progress: Float64Array;
+  /** Shared. The thread puts its system id here. */
+  readonly thread: Int32Array;
+}
+
+const port = parentPort!;
+const { setup, progress, thread } = workerData as WorkerData;
+thread[0] = systemThreadId();
+TaskProgress.watched = new TaskProgress(progress);
+const runner = new TaskRunner(setup, local, {}, TaskProgress.watched);
+let plans: Promise<StepPlan[]> | undefined;
+
+isolateJob(({ failure }) => {
+  port.ref();
+  // No retry can make up for what an earlier task may have lost.
+  port.postMessage({ error: { kind: "job", failure: { ...failure, retryable: false } } } satisfies Outcome);
+});
+
+port.on("message", async (attempt: Attempt) => {
+  runner.progress.beat();
+  // With the port out of the count, a task that waits on nothing ends in `beforeExit` and does not hang.
+  port.unref();
+  plans ??= loadPlans(setup);
+  const outcome = await settled(plans.then((all) => runner.run(all[attempt.step]!, attempt)));
+  port.ref();
+  port.postMessage(outcome satisfies Outcome);
+});

@@ -1,0 +1,49 @@
+// Says why a job failed when its task could not.
+import { JobError } from "../../errors.ts";
+import { complaintIn } from "../../storage/hadoop/file-shell.ts";
+import { EXIT } from "./manifest.ts";
+import { exitCodeOf, type Submission, taskOf } from "./submission.ts";
+
+export const NODE_KEY = "howdah.yarn.node";
+
+const ABORTED = 128 + 6;
+const KILLED = 128 + 9;
+
+export function diagnose({ application, culprit, failedAttempts, verdict }: Submission): JobError {
+  const logs = `For the logs: yarn logs -applicationId ${application}`;
+  if (!culprit) return new JobError({ reason: `${application} ended as ${verdict}\n${logs}` });
+  const attempt = failedAttempts.findLast(({ id }) => taskOf(id) === culprit);
+  const reason = reasonOf(attempt?.diagnostics ?? "", culprit.startsWith("m") ? "map" : "reduce");
+  return new JobError({ reason: `${reason}\n${logs}`, task: attempt?.id ?? culprit });
+}
+
+function reasonOf(diagnostics: string, kind: "map" | "reduce"): string {
+  const enlarge = `raise -D mapreduce.${kind}.memory.mb`;
+  const [, program] = /Cannot run program "([^"]*)"/.exec(diagnostics) ?? [];
+  if (program) {
+    return (
+      `a node of the cluster cannot run ${program}. Install Node.js on every node, ` +
+      `send it along with --node-archive, or say where it is with -D ${NODE_KEY}=PATH`
+    );
+  }
+  if (/beyond (the )?'?(physical|virtual)'? memory limit/i.test(diagnostics)) {
+    const [, usage = "over its limit"] = /Current usage: (.*?)\. Killing/.exec(diagnostics) ?? [];
+
+    return `YARN killed a task for its memory: ${usage}. Let the job keep less, or ${enlarge}`;
+  }
+  if (/Timed out after/.test(diagnostics)) {
+    return "a task made no progress. Call ctx.progress() during slow work, or raise mapreduce.task.timeout";
+  }
+  if (/OutOfMemoryError|Java heap space/.test(diagnostics)) {
+    return `a task's JVM ran out of heap, perhaps on a huge line. Raise -Xmx in mapreduce.${kind}.java.opts, and ${enlarge}`;
+  }
+  const code = exitCodeOf({ diagnostics });
+  if (code === EXIT.leftEarly) return "the job called process.exit";
+  if (code === ABORTED) return `Node aborted, most likely out of heap. Let the job keep less, or ${enlarge}`;
+  if (code === KILLED || /exit code (is )?137/i.test(diagnostics)) {
+    return `a task was killed, most likely for its memory. Let the job keep less, or ${enlarge}`;
+  }
+  if (code === EXIT.failed || code === EXIT.failedForGood) return "a task failed, and could not write down why";
+  if (code !== undefined) return `Node ended with code ${code}. It must be version 20.15 or later, built for the nodes`;
+  return `a task failed. Hadoop said:\n  ${complaintIn(diagnostics)}`;
+}

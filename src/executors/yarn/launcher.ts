@@ -1,0 +1,144 @@
+// Spells out the Hadoop Streaming job that carries out a step.
+
+import { basename, join } from "node:path";
+import type { RunOptions } from "../../driver/options.ts";
+import type { Preparation } from "../../driver/preparation.ts";
+import { UsageError } from "../../errors.ts";
+import { MAX_SPLITS } from "../../formats/splits.ts";
+import type { Configuration, Settings } from "../../job/configuration.ts";
+import { findStreamingJar } from "../../storage/hadoop/client.ts";
+import { localUrl } from "../../storage/hadoop/file-shell.ts";
+import { isRemote, literal } from "../../storage/hadoop/paths.ts";
+import { hadoopSettings } from "../../storage/hadoop/settings.ts";
+import { isThere } from "../../storage/local.ts";
+import type { StepPlan } from "../../task/plan.ts";
+import { NODE_KEY } from "./diagnosis.ts";
+import { PACKAGE_FOLDER, TASK_FILE } from "./manifest.ts";
+import { clusterSplitSize } from "./map-plan.ts";
+import { type Container, containerFor, PROTOCOL } from "./settings.ts";
+
+const ARCHIVE_SUFFIX = /\.(tar\.gz|tgz|tar)$/i;
+const ARCHIVE_LINK = "node-archive";
+
+/** One Hadoop job. A step in total order takes two. */
+export interface Round {
+  readonly plan: StepPlan;
+  readonly sampling: boolean;
+  /** The name of its output in the staging folder. */
+  readonly folder: string;
+  readonly reducers: number;
+}
+
+export function roundOf(plan: StepPlan, sampling: boolean): Round {
+  return {
+    plan,
+    sampling,
+    folder: `job-${plan.step + 1}${sampling ? "-sample" : ""}`,
+    reducers: sampling ? 1 : plan.reducers,
+  };
+}
+
+export class Launcher {
+  readonly containers: Readonly<Record<"map" | "reduce", Container>>;
+  readonly splitBytes: number;
+  readonly steps: number;
+  readonly #client: string;
+  readonly #jar: string;
+  readonly #jobName: string;
+  readonly #conf: Configuration;
+  readonly #node: NodeProgram;
+
+  /** Refuses what cannot work on a cluster. */
+  constructor(client: string, { conf, plans, source }: Preparation, options: RunOptions) {
+    if (options.workers !== undefined)
+      throw new UsageError("--workers counts threads, but YARN decides how many tasks run");
+    if (plans.some(({ spec }) => spec.piped))
+      throw new UsageError("to run programs on a cluster, use mapred streaming");
+    this.containers = {
+      map: containerFor("map", conf, options.memory),
+      reduce: containerFor("reduce", conf, options.memory),
+    };
+    this.splitBytes = clusterSplitSize(options.splitSize, conf);
+    this.steps = plans.length;
+    this.#client = client;
+    this.#jobName = basename(source.name);
+    this.#conf = conf;
+    this.#node = nodeProgram(options.nodeArchive, conf);
+    this.#jar = findStreamingJar(client, conf);
+  }
+
+  /** `inputs` go here and not on the command line, so that any number fit. */
+  settings({ plan, sampling }: Round, inputs: readonly string[]): Settings {
+    const step = plan.step > 0 || !plan.last ? `, step ${plan.step + 1}` : "";
+    const listed = inputs.map((path) => literal(path).replace(/[\\,]/g, "\\$&")).join(",");
+    return {
+      "mapreduce.job.name": `howdah ${this.#jobName}${step}${sampling ? ", sample" : ""}`,
+      ...this.containers.map.settings,
+      ...this.containers.reduce.settings,
+      ...hadoopSettings(this.#conf),
+      ...PROTOCOL,
+      // Splits are max(minsize, min(total / maps, block)), so these two make them the size that was planned for.
+      "mapreduce.input.fileinputformat.split.minsize": this.splitBytes,
+      "mapreduce.job.maps": MAX_SPLITS,
+      ...(listed && { "mapreduce.input.fileinputformat.inputdir": listed }),
+    };
+  }
+
+  /** `scratch` holds the job package. */
+  command({ reducers }: Round, paths: Record<"scratch" | "settings" | "input" | "output", string>): string[] {
+    const { path, archive } = this.#node;
+    // Streaming splits this into words by itself, with no shell.
+    const task = ({ nodeFlags }: Container): string => [path, ...nodeFlags, `${PACKAGE_FOLDER}/${TASK_FILE}`].join(" ");
+    const partitioner = ["-partitioner", "org.apache.hadoop.mapred.lib.BinaryPartitioner"];
+    return [
+      ...[
+        this.#client,
+        "jar",
+        this.#jar,
+        "-conf",
+        paths.settings,
+        "-files",
+        localUrl(join(paths.scratch, PACKAGE_FOLDER)),
+      ],
+      ...(archive ? ["-archives", `${archive}#${ARCHIVE_LINK}`] : []),
+      ...["-input", paths.input, "-output", paths.output, "-lazyOutput", "-mapper", task(this.containers.map)],
+      ...(reducers > 0 ? ["-reducer", task(this.containers.reduce), ...partitioner] : []),
+      ...["-numReduceTasks", `${reducers}`],
+    ];
+  }
+
+  /** This is `yarn application -kill`, for an install that has only `hadoop` where we look. */
+  killCommand(settings: string): string[] {
+    return [
+      this.#client,
+      "org.apache.hadoop.yarn.client.cli.ApplicationCLI",
+      "application",
+      "-conf",
+      settings,
+      "-kill",
+    ];
+  }
+}
+
+interface NodeProgram {
+  /** As a task finds it. */
+  readonly path: string;
+  readonly archive?: string;
+}
+
+function nodeProgram(archive: string | undefined, conf: Configuration): NodeProgram {
+  const given = conf.get(NODE_KEY);
+  if (archive === undefined) return { path: oneWord(given ?? "node") };
+  if (!ARCHIVE_SUFFIX.test(archive)) throw new UsageError(`YARN unpacks a .tar.gz, .tgz or .tar, and not ${archive}`);
+  const remote = isRemote(archive, conf);
+  if (!remote && !isThere(archive)) throw new UsageError(`the Node archive ${archive} does not exist`);
+  // The archives of nodejs.org hold one folder, which is named as they are.
+  const inside = given ?? `${basename(archive).replace(ARCHIVE_SUFFIX, "")}/bin/node`;
+  return { path: oneWord(`${ARCHIVE_LINK}/${inside}`), archive: remote ? encodeURI(archive) : localUrl(archive) };
+}
+
+function oneWord(path: string): string {
+  if (/[\s"']/.test(path))
+    throw new UsageError(`the path of Node on the cluster cannot hold a space or a quote: ${path}`);
+  return path;
+}

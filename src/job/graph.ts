@@ -1,0 +1,55 @@
+// Works out what each step of a job reads: named files, or the results of earlier steps.
+
+import { UsageError } from "../errors.ts";
+import type { InputFormat } from "./input-format.ts";
+import type { AnySpec, Job } from "./job.ts";
+import type { Results } from "./pipeline.ts";
+
+/** The name of a first step's only input, which has none of its own. */
+export const MAIN_INPUT = "input";
+
+/** One of a step's inputs, as the job wrote it. */
+export interface Edge {
+  /** Set if the step has `inputs`. */
+  readonly name: string | undefined;
+  readonly input: InputFormat<unknown, unknown> | undefined;
+  readonly map: AnySpec["map"];
+  /** The name of one of the run's inputs, or the number of an earlier step, from 0. */
+  readonly from: string | number;
+  /** For `resultsOf(job)`, the last step of that job, whose output has the types that `map` expects. */
+  readonly expects: AnySpec | undefined;
+}
+
+/**
+ * The edges into each step. No results go unread: a step with one input reads the step before it, unless a later step
+ * does. So a job that takes `resultsOf(first)` can stand many times in a row after `first`, once for each round.
+ */
+export function edgesOf(specs: readonly AnySpec[], stepsOf: (job: Job) => readonly AnySpec[]): Edge[][] {
+  const edges: Edge[][] = [];
+  const read = new Set<Edge["from"]>();
+  for (let step = specs.length - 1; step >= 0; step--) {
+    if (step < specs.length - 1 && !read.has(step)) {
+      throw new UsageError(`no step reads the results of step ${step + 1}. Give a later one resultsOf(that job)`);
+    }
+    const { inputs, input, map } = specs[step]!;
+    const written = inputs ? Object.entries(inputs) : [[undefined, { input, map }] as const];
+    edges[step] = written.map(([name, { input, map }]) => {
+      const earlier = (input as Partial<Results<unknown, unknown>> | undefined)?.of;
+      const expects = earlier && stepsOf(earlier).at(-1);
+      const named = expects ? specs.slice(0, step).lastIndexOf(expects) : -1;
+      const follows = step > 0 && !inputs && (named < 0 || !read.has(step - 1));
+      if (follows && input && !expects && !input.types) {
+        throw new UsageError(
+          `step ${step + 1} reads the results of step ${step}, so its input must be resultsOf(that job). ` +
+            "To read files in a later step, name them: inputs: { orders: { input, map } }",
+        );
+      }
+      if (expects && named < 0 && !follows) {
+        throw new UsageError("this job reads resultsOf(another), so it runs only after that one in a pipeline");
+      }
+      return { name, input, map, expects, from: follows ? step - 1 : expects ? named : (name ?? MAIN_INPUT) };
+    });
+    for (const { from } of edges[step]!) read.add(from);
+  }
+  return edges;
+}

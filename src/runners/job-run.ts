@@ -1,0 +1,247 @@
+// One run from files to an output: claim the output, list the input, drive the steps, commit.
+
+import { tmpdir } from "node:os";
+import { dirname, resolve } from "node:path";
+import { assemble } from "../driver/assembly.ts";
+import { budgetOf } from "../driver/budget.ts";
+import type { StepResult } from "../driver/driver.ts";
+import { Driver } from "../driver/driver.ts";
+import type { Executor } from "../driver/executor.ts";
+import type { Journal } from "../driver/journal.ts";
+import { splitBytesOf, workBytes } from "../driver/map-plan.ts";
+import type { RunOptions, RunResult } from "../driver/options.ts";
+import type { ListedInputs, Preparation } from "../driver/preparation.ts";
+import { listInputs, setupOf } from "../driver/preparation.ts";
+import { printOutput } from "../driver/print-output.ts";
+import type { RunRecord } from "../driver/record.ts";
+import { RECORD_VERSION } from "../driver/record.ts";
+import { identityOfRun, isWorthKeeping, takeOver } from "../driver/resume.ts";
+import { resultOf } from "../driver/step-record.ts";
+import type { Failure } from "../errors.ts";
+import { describeKept, JobError, refusing, trying, UsageError } from "../errors.ts";
+import { InlineExecutor } from "../executors/inline.ts";
+import { ThreadExecutor } from "../executors/threads/executor.ts";
+import { compressionOf } from "../formats/compression/index.ts";
+import { KiB } from "../sizes.ts";
+import { OutputCommitter, SKIPPED_FILE } from "../storage/committer.ts";
+import type { FileEntry } from "../storage/file-system.ts";
+import { inputChanged, sizeOf } from "../storage/file-system.ts";
+import { isRemote } from "../storage/hadoop/paths.ts";
+import { disk, local } from "../storage/local.ts";
+import { localPath } from "../storage/local-listing.ts";
+import { WorkFolder } from "../storage/work-folder.ts";
+import type { Budget, RunSetup } from "../task/attempt.ts";
+import type { SavedFile } from "../task/attempt-files.ts";
+import type { StepPlan } from "../task/plan.ts";
+import { TaskRunner } from "../task/task-runner.ts";
+import type { Cluster } from "./cluster.ts";
+
+/** A built-in job finishes this much input sooner than a thread can start. */
+const INLINE_BYTES = 256 * KiB;
+const INLINE_FILES = 1000;
+
+export class JobRun {
+  readonly #started = new Date();
+  readonly #startedMs = performance.now();
+  readonly #preparation: Preparation;
+  readonly #options: RunOptions;
+  /** Set if the output is a local folder. */
+  readonly #target: string | undefined;
+  #work: WorkFolder;
+  /** Set if the tasks run on YARN, or the input or the output is on a cluster. */
+  #cluster: Cluster | undefined;
+  /** Missing when the output is printed. */
+  #committer: OutputCommitter | undefined;
+  /** Set if a later run could take this one over. */
+  #journal: Journal | undefined;
+
+  constructor(preparation: Preparation, options: RunOptions) {
+    const { output, tmpDir = tmpdir() } = options;
+    this.#preparation = preparation;
+    this.#options = options;
+    this.#target = output === "-" || isRemote(output, preparation.conf) ? undefined : resolve(localPath(output));
+    this.#work = WorkFolder.create(tmpDir, this.#target);
+  }
+
+  readonly #clock = (): number => Math.round(performance.now() - this.#startedMs) / 1000;
+
+  async complete(openCluster?: (scratch: string) => Cluster): Promise<RunResult> {
+    const { signal, onNotice } = this.#options;
+    let kept: Failure["kept"];
+    try {
+      this.#cluster = openCluster?.(this.#work.folders.scratch);
+      return await this.#run();
+    } catch (error) {
+      const tasks = this.#journal?.finishedTasks;
+      if (tasks && !this.#committer?.beaten && isWorthKeeping(error, this.#options))
+        kept = { tasks, folders: this.#work.keep() };
+      if (kept && signal?.aborted) onNotice?.(describeKept(kept));
+      signal?.throwIfAborted();
+      throw kept ? new JobError({ ...(error as JobError).failure, kept }) : error;
+    } finally {
+      await this.#cluster?.close();
+      if (!kept) this.#work.remove();
+    }
+  }
+
+  async #run(): Promise<RunResult> {
+    const { source, conf, plans, encoding, sideFiles } = this.#preparation;
+    const { output, splitSize, signal, onProgress } = this.#options;
+    const budget = this.#cluster?.budget ?? budgetOf(this.#options, conf);
+    const listed = await this.#survey();
+    const inputs = (await this.#cluster?.placeInputs(listed.inputs)) ?? listed.inputs;
+    // Streaming gives its programs copies, and a file that a command only names may be one that it writes.
+    const checkSideFiles = watch(plans[0]!.spec.piped || this.#cluster?.onYarn ? {} : sideFiles);
+    this.#takeOver(listed);
+
+    const executor = this.#executor(listed, budget);
+    const driver = new Driver({
+      plans,
+      inputs,
+      encoding,
+      executor,
+      journal: this.#journal,
+      splitSize,
+      signal,
+      onProgress,
+    });
+    const steps = await driver.run().finally(() => executor.close());
+    checkSideFiles();
+
+    const { memoryBytes, bufferBytes } = budget;
+    const splitBytes = this.#cluster?.splitBytes ?? driver.splitBytes[0]!;
+    const record: RunRecord = {
+      version: RECORD_VERSION,
+      job: source.name,
+      runner: this.#cluster?.onYarn ? "yarn" : "local",
+      started: this.#started.toISOString(),
+      seconds: this.#clock(),
+      settings: { workers: executor.workers, memoryBytes, bufferBytes, splitBytes, encoding },
+      inputFiles: listed.files.length,
+      inputBytes: sizeOf(listed.files),
+      ...(plans.at(-1)!.output.hasHeader && { partsHaveHeader: true }),
+      steps: steps.map((step) => step.record),
+    };
+    const files = steps.flatMap((step) => step.files).filter(({ folder }) => folder === "results");
+    await this.#deliver(files, record);
+    const result = { ...resultOf(record, output, files), hiddenFiles: listed.hiddenFiles, seconds: this.#clock() };
+    this.#tellReused(result.reusedTasks, steps);
+    return result;
+  }
+
+  /** Makes sure that the output may be written, and lists the input. */
+  async #survey(): Promise<ListedInputs> {
+    const { output, overwrite = false } = this.#options;
+    const target = this.#target;
+    if (target) refusing(`create the output ${output}`, () => WorkFolder.recover(target));
+    const committer = target ? new OutputCommitter(local, target, localPath(output)) : this.#cluster?.committer;
+    this.#committer = committer;
+    await committer?.claim(overwrite);
+    if (target && committer?.replaces) checkMovable(target, committer.name);
+
+    const { scratch } = this.#work.folders;
+    const listed = await listInputs(this.#preparation, this.#options, scratch, this.#cluster?.store);
+    const alsoUsed = [...Object.values(this.#preparation.sideFiles), scratch, "."].map((path) => ({ path, size: 0 }));
+    committer?.assertNotInput([
+      ...listed.files.filter(({ remote }) => !remote === !!target),
+      ...(target ? alsoUsed : []),
+    ]);
+    return listed;
+  }
+
+  #takeOver(listed: ListedInputs): void {
+    this.#options.signal?.throwIfAborted();
+    this.#work.removeExpired();
+    if (this.#target && !this.#cluster) {
+      const { work, journal } = takeOver(
+        this.#work,
+        identityOfRun(this.#preparation, this.#options, listed),
+        this.#options,
+      );
+      this.#work = work;
+      // No later run can read a stream again.
+      if (!listed.files.some(({ saved }) => saved)) this.#journal = journal;
+    } else {
+      for (const other of WorkFolder.beside(this.#work.target)) if (other.abandoned && other.claim()) other.remove();
+    }
+  }
+
+  #executor(listed: ListedInputs, budget: Budget): Executor {
+    const { signal, splitSize } = this.#options;
+    const delivery = this.#target ? "commit" : this.#committer ? undefined : "print";
+    const setup: RunSetup = {
+      ...setupOf(this.#preparation, this.#options, listed),
+      budget,
+      folders: this.#work.folders,
+      delivery,
+    };
+    if (this.#cluster?.onYarn) return this.#cluster.executor(setup, this.#started.getTime());
+    if (this.#runsInline(listed.files)) {
+      const plan = (step: StepPlan): StepPlan => ({ ...step, inputFiles: setup.inputFiles });
+      return new InlineExecutor(new TaskRunner(setup, local, { plan }), { clock: this.#clock, signal });
+    }
+    const splitBytes = splitBytesOf(this.#preparation.plans[0]!, listed.files, budget.workers, splitSize);
+    return new ThreadExecutor(setup, this.#clock, signal).warm(Math.ceil(workBytes(listed.files) / splitBytes));
+  }
+
+  #runsInline(files: readonly FileEntry[]): boolean {
+    const { source, plans, sideFiles } = this.#preparation;
+    // A user's pattern can take for ever to match, and only a thread can be stopped in the middle of that.
+    const ours =
+      !source.bundle &&
+      !plans[0]!.spec.piped &&
+      !("pattern" in plans[0]!.params) &&
+      Object.keys(sideFiles).length === 0;
+    const small =
+      sizeOf(files) <= INLINE_BYTES && files.length <= INLINE_FILES && !files.some(({ name }) => compressionOf(name));
+    return ours && small && this.#options.workers === undefined;
+  }
+
+  async #deliver(files: readonly SavedFile[], record: RunRecord): Promise<void> {
+    const { signal } = this.#options;
+    const [work, committer] = [this.#work, this.#committer];
+    if (!committer) return printOutput(files, work.folders, signal);
+    const remote = this.#target ? undefined : this.#cluster;
+    await assemble(
+      work,
+      files.filter((file) => !remote?.holds(file)),
+      record,
+      signal,
+    );
+    const place = (await remote?.stage(work, files)) ?? { store: local, path: work.output, old: work.old };
+    signal?.throwIfAborted();
+    await committer.commit({ ...place, skipped: files.some(({ name }) => name === SKIPPED_FILE) });
+  }
+
+  /** `takeOver` has told of work that it could not use at all. */
+  #tellReused(reused: number, steps: readonly StepResult[]): void {
+    const found = this.#journal?.recalledTasks;
+    if (!found) return;
+    const all = steps.flatMap(({ record }) => record.tasks).length;
+    const lost =
+      found > reused ? ` ${found - reused} more had finished, but files that they needed were damaged or gone.` : "";
+    this.#options.onNotice?.(`Resumed: ${reused} of ${all} tasks were reused.${lost}`);
+  }
+}
+
+/** What would stop the old output from being moved aside is better found now than hours later. */
+function checkMovable(target: string, name: string): void {
+  refusing(`replace ${name}`, () => {
+    disk.access(target, "write");
+    if (disk.stat(target).dev === disk.stat(dirname(target)).dev) return;
+    throw new UsageError(`cannot replace ${name}, which is a mount point. Name a new folder inside it`);
+  });
+}
+
+/** Each task reads a side file for itself, so tasks could disagree. The check that this returns throws if so. */
+function watch(sideFiles: StepPlan["sideFiles"]): () => void {
+  const versionOf = (path: string): string | undefined => {
+    const stats = trying(`read the side file ${path}`, () => disk.stat(path));
+    return stats.isFile() ? `${stats.size} ${stats.mtimeMs}` : undefined;
+  };
+  const versions = Object.values(sideFiles).map((path) => ({ path, version: versionOf(path) }));
+  return () => {
+    const changed = versions.find(({ path, version }) => versionOf(path) !== version);
+    if (changed) throw inputChanged(changed.path);
+  };
+}

@@ -1,0 +1,83 @@
+// Where files are. Every store is a FileSystem, and the lister and the committer work on any of them.
+//
+// The calls take many paths at once, because one of them may cost a JVM or a round trip.
+import { JobError } from "../errors.ts";
+
+/** A file as it was when the run was planned. */
+export interface FileEntry {
+  /** As the user named it. */
+  readonly name: string;
+  readonly path: string;
+  readonly size: number;
+  readonly modifiedMs: number;
+  /** The same for all the links to one file, in a store that has links. */
+  readonly id?: string | undefined;
+  /** Of its last bytes. It tells a file that was appended to from one that was written anew. */
+  readonly tailChecksum?: number | undefined;
+  /** Set if it is not compressed, whatever its name says. */
+  readonly plain?: boolean;
+}
+
+export interface Listed extends FileEntry {
+  /** A stream is a pipe or a device that a pattern names outright. */
+  readonly kind: "file" | "folder" | "stream" | "other";
+  /** Whether it is, or lies under, a name that starts with `_` or `.` and that the pattern does not spell out. */
+  readonly hidden: boolean;
+  readonly mode: number;
+  readonly group: string;
+}
+
+/** For each pattern, the files that it matches and what is in the folders that it matches; `undefined` if none. */
+export type Listing = ReadonlyMap<string, readonly Listed[] | undefined>;
+
+/** The most that the folders and files of a tree may allow, and to which group. */
+export interface Access {
+  readonly folders: number;
+  readonly files: number;
+  readonly group?: string | undefined;
+}
+
+export interface FileSystem {
+  /** Names come in byte order, a folder before what it holds. */
+  list(patterns: readonly string[], recursive: boolean): Promise<Listing>;
+  /** What is at exactly this path, and then all that is under it. Links are not followed. */
+  tree(path: string): Promise<readonly Listed[] | undefined>;
+  exists(path: string): Promise<boolean>;
+  /** Whether removing `folder`, which holds `contents`, would remove `file`. */
+  holds(folder: string, contents: readonly Listed[], file: Pick<FileEntry, "path" | "size">): "yes" | "no" | "maybe";
+  /**
+   * The bytes from `start` to the size that the file was listed with. Fails if the file has changed since; but a file
+   * of `lines` may have been appended to, and then ends with its last whole line within that size.
+   */
+  read(file: FileEntry, start?: number, as?: "bytes" | "lines"): AsyncIterable<Buffer>;
+  /** Takes permissions away from all that is at `path`. */
+  restrict(path: string, access: Access): Promise<void>;
+  remove(paths: readonly string[]): Promise<void>;
+  /** Moves a folder in one step, durably. False if `to` is taken. An object store has no such thing. */
+  rename?(from: string, to: string): Promise<boolean>;
+  /** Writes a whole file, which appears complete or not at all. A store with no `rename` must have this. */
+  create?(path: string, contents: AsyncIterable<Buffer>): Promise<void>;
+}
+
+/** A store that tasks can work in. Its calls do not wait, since a spill happens inside `emit`. */
+export interface ScratchFileSystem extends FileSystem {
+  /** Makes the file if it is not there. With no `position`, appends. */
+  write(path: string, bytes: Uint8Array | string, position?: number): void;
+  /** Fills `into`, and returns how many bytes there were. */
+  readAt(path: string, into: Uint8Array, position: number): number;
+  entry(path: string, name?: string): FileEntry;
+  /** Removes a file or a folder, if it is there. */
+  delete(path: string): void;
+}
+
+export function isHidden(name: string): boolean {
+  return /^[_.]/.test(name);
+}
+
+export function sizeOf(files: readonly { readonly size: number }[]): number {
+  return files.reduce((sum, { size }) => sum + size, 0);
+}
+
+export function inputChanged(name: string): JobError {
+  return new JobError({ reason: `${name} changed while the job was running. Run it on a copy` });
+}

@@ -1,0 +1,71 @@
+// Hadoop's globs: * ? [a-c] [!a] [^a] {a,b} and \ to escape; and ** for folders at any depth.
+// The glob libraries give ( ) and ! meanings of their own, and pass over linked folders and unreadable ones in silence.
+
+import { join } from "node:path";
+import { UsageError } from "../errors.ts";
+import { compareUtf8 } from "../types/utf8.ts";
+import { isHidden } from "./file-system.ts";
+import { entering, looking, namesIn } from "./folders.ts";
+import { disk } from "./local.ts";
+
+const INNERMOST_BRACES = /(?<!\\)\{([^{}]*)\}/;
+const TOKEN = /\[([!^]?)([^\]]+)\]|\\?(.)/gsu;
+
+export function isGlob(name: string): boolean {
+  return /[*?[{]/.test(name);
+}
+
+/** The paths that match, in byte order. A wildcard matches no hidden name: `onHidden` hears of those that it would. */
+export function glob(pattern: string, onHidden: (path: string) => void = () => {}): string[] {
+  const paths = alternatives(pattern).flatMap((each) => {
+    const found = [...matches(each.startsWith("/") ? "/" : ".", each.split("/"), [], onHidden)];
+    // `**` reaches the files in every folder, so taking the folders as well would read them twice.
+    return each.split("/").includes("**") ? found.filter((path) => !isFolder(path)) : found;
+  });
+  return [...new Set(paths)].sort(compareUtf8);
+}
+
+function alternatives(pattern: string): string[] {
+  const braces = INNERMOST_BRACES.exec(pattern);
+  if (!braces) return [pattern];
+  return braces[1]!.split(",").flatMap((choice) => alternatives(pattern.replace(INNERMOST_BRACES, () => choice)));
+}
+
+function* matches(
+  path: string,
+  segments: readonly string[],
+  ancestors: readonly string[],
+  onHidden: (path: string) => void,
+): Iterable<string> {
+  const [segment, ...rest] = segments;
+  if (segment === undefined) return yield path;
+  if (!isFolder(path)) return;
+  const deep = segment === "**";
+  // A name that exists is itself, whatever characters it has.
+  if (!deep && looking(join(path, segment), () => disk.findLink(join(path, segment)))) {
+    return yield* matches(join(path, segment), rest, [], onHidden);
+  }
+  const trail = deep ? entering(path, ancestors) : [];
+  if (deep) yield* matches(path, rest.length > 0 ? rest : ["*"], [], onHidden);
+  const pattern = regExpOf(segment);
+  for (const name of namesIn(path).filter((name) => pattern.test(name))) {
+    if (!isHidden(name)) yield* matches(join(path, name), deep ? segments : rest, trail, onHidden);
+    else if (!deep) onHidden(join(path, name));
+  }
+}
+
+function regExpOf(segment: string): RegExp {
+  const source = segment.replace(TOKEN, (token, not: string, set: string | undefined, character: string) => {
+    if (set !== undefined) return `[${not ? "^" : ""}${set}]`;
+    return token === "*" ? ".*" : token === "?" ? "." : `\\u{${character.codePointAt(0)!.toString(16)}}`;
+  });
+  try {
+    return new RegExp(`^${source}$`, "su");
+  } catch {
+    throw new UsageError(`${segment} is neither a name that exists nor a valid glob`);
+  }
+}
+
+function isFolder(path: string): boolean {
+  return looking(path, () => disk.find(path))?.isDirectory() ?? false;
+}

@@ -1,0 +1,102 @@
+// Where a run keeps its unfinished work on the cluster: a private, hidden folder beside the output, so that the
+// commit is one rename. With a local output it is in the user's home folder there.
+//
+//   ticket      an empty file. Hadoop starts a map task each time that it is named as an input
+//   inputs/     copies of local inputs
+//   job-N/      the output of each Hadoop job, laid out as in executors/yarn/manifest.ts
+//   results/    the output being put together, when the job ran on this machine; otherwise empty
+//   failures/   why attempts failed
+//   old         the output that is being replaced, for a moment
+
+import { randomBytes } from "node:crypto";
+import { basename, join, posix } from "node:path";
+import { trying, UsageError } from "../../errors.ts";
+import { disk, local } from "../local.ts";
+import { localUrl, shellFailure } from "./file-shell.ts";
+import type { HadoopFileSystem } from "./file-system.ts";
+import { GLOB_CHARACTER, literal, withoutHost } from "./paths.ts";
+
+export const STAGING_KEY = "howdah.yarn.staging.dir";
+
+function checkFolderName(path: string): void {
+  // Hadoop would read these as a glob, a variable or a list.
+  const [odd] = path.match(GLOB_CHARACTER) ?? path.match(/,/) ?? [];
+  if (odd) throw new UsageError(`Hadoop cannot write to ${path}, because of its "${odd}". Choose another name`);
+}
+
+/** An output folder on the cluster, taken apart. */
+export function remoteOutput(given: string): Record<"path" | "parent" | "name", string> {
+  checkFolderName(given);
+  const path = given.replace(/\/+$/, "");
+  const name = posix.basename(withoutHost(path));
+  if (/^\.{0,2}$/.test(name)) throw new UsageError(`the output ${given} must end in the name of a new folder`);
+  return { path, name, parent: path.slice(0, -name.length) || "./" };
+}
+
+export class Staging {
+  readonly path: string;
+  /** Folders elsewhere that go when this one does. */
+  readonly leftovers: string[] = [];
+  readonly #name = `.howdah-${randomBytes(8).toString("hex")}`;
+  readonly #parent: string;
+  #made = false;
+
+  constructor(
+    readonly store: HadoopFileSystem,
+    parent: string,
+  ) {
+    checkFolderName(parent);
+    this.#parent = parent;
+    this.path = `${parent.replace(/\/?$/, "/").replace(/^\.\/$/, "")}${this.#name}`;
+  }
+
+  get ticket(): string {
+    return `${this.path}/ticket`;
+  }
+
+  get old(): string {
+    return `${this.path}/old`;
+  }
+
+  /** Where `create` puts the local file of this number. */
+  input(number: number): string {
+    return `${this.path}/inputs/${number}`;
+  }
+
+  async create(scratch: string, localInputs: readonly string[]): Promise<void> {
+    const { shell } = this.store;
+    const draft = join(scratch, this.#name);
+    trying(`write in ${scratch}`, () => {
+      for (const folder of ["inputs", "results"]) disk.makeFolder(join(draft, folder));
+      local.write(join(draft, "ticket"), "");
+      for (const [number, path] of localInputs.entries()) disk.link(path, join(draft, "inputs", `${number}`));
+    });
+    const action = `create the folder ${this.path} on the cluster`;
+    const put = ["-D", "fs.permissions.umask-mode=077", "-put", "-d", localUrl(draft), this.path];
+    this.#made = true;
+    const { ok, stderr } = await shell.attempt(put);
+    if (ok) return;
+    if (!stderr.includes("No such file or directory")) throw shellFailure(action, stderr);
+    await shell.run(action, ["-mkdir", "-p", this.#parent]);
+    await shell.run(action, put);
+  }
+
+  /**
+   * Puts an output together from a local folder and the results that some Hadoop jobs have left here, and returns
+   * its path. All those folders have the output's name. The last job's is added to, so its files are not copied.
+   */
+  async gather(localFolder: string, jobs: readonly string[]): Promise<string> {
+    const name = basename(localFolder);
+    const results = [this.path, ...jobs.slice(-1), "results"].join("/");
+    const additions = [
+      `file://${localFolder}`,
+      ...jobs.slice(0, -1).map((job) => `${this.path}/${job}/results/${name}`),
+    ];
+    await this.store.shell.run("put the output together", ["-cp", "-d", ...additions.map(literal), results]);
+    return `${results}/${name}`;
+  }
+
+  async remove(): Promise<void> {
+    if (this.#made) await this.store.remove([this.path, ...this.leftovers]);
+  }
+}

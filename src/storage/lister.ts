@@ -1,0 +1,99 @@
+// Turns what the user named into lists of files, by Hadoop's rules, on any file system.
+
+import { basename, join } from "node:path";
+import { trying, UsageError } from "../errors.ts";
+import type { FileEntry, FileSystem, Listed, Listing } from "./file-system.ts";
+import { isHidden } from "./file-system.ts";
+import { isGlob } from "./glob.ts";
+import { local } from "./local.ts";
+
+export type SubFolders = "read" | "skip" | "refuse";
+
+/** What jobs and file browsers leave beside data. Nobody misses these. */
+const NOT_DATA = /(^|[\\/])(_SUCCESS|\.howdah([\\/].*)?|\..*\.crc|\.DS_Store)$/s;
+
+export interface InputEntry extends FileEntry {
+  /** Set if its path is not one of this machine. */
+  readonly remote?: boolean;
+  /** Set if it is a copy of a stream, which no later run can read again. */
+  readonly saved?: boolean;
+}
+
+export interface ListerOptions {
+  readonly subFolders: SubFolders;
+  /** The store that a name is in, unless it is local. */
+  remoteOf(name: string): FileSystem | undefined;
+  /** A local folder for copies of streams, since tasks need to seek. */
+  readonly scratch: string;
+  readonly signal: AbortSignal | undefined;
+}
+
+export class InputLister {
+  /** How many files and folders were passed over for the `_` or `.` that starts their names. */
+  hiddenFiles = 0;
+  readonly #options: ListerOptions;
+  #streams = 0;
+
+  constructor(options: ListerOptions) {
+    this.#options = options;
+  }
+
+  /** The files of each of a job's inputs. Names keep their order, and the files of one name are in byte order. */
+  async list(inputs: readonly (readonly string[])[]): Promise<InputEntry[][]> {
+    if (inputs.some((names) => names.length === 0)) throw new UsageError("no input was given");
+    const listing = await this.#listAll([...new Set(inputs.flat())].filter((name) => name !== "-"));
+    const lists: InputEntry[][] = [];
+    for (const names of inputs) {
+      const files: InputEntry[][] = [];
+      for (const name of names) {
+        files.push(name === "-" ? [await this.#save(name)] : await this.#filesOf(name, listing.get(name)));
+      }
+      lists.push(files.flat());
+    }
+    return lists;
+  }
+
+  /** With one call to each store. */
+  async #listAll(names: readonly string[]): Promise<Listing> {
+    const { remoteOf, subFolders } = this.#options;
+    const storeOf = (name: string): FileSystem => remoteOf(name) ?? local;
+    const listings: Listing[] = [];
+    for (const store of new Set(names.map(storeOf))) {
+      const own = names.filter((name) => storeOf(name) === store);
+      listings.push(await store.list(own, subFolders === "read"));
+    }
+    return new Map(listings.flatMap((listing) => [...listing]));
+  }
+
+  async #filesOf(input: string, found: readonly Listed[] | undefined): Promise<InputEntry[]> {
+    if (!found) throw new UsageError(`the input ${input} ${isGlob(input) ? "matches no files" : "does not exist"}`);
+    const remote = this.#options.remoteOf(input) && { remote: true };
+    const files: InputEntry[] = [];
+    const seen = new Set<string>();
+    for (const { kind, hidden, mode: _mode, group: _group, ...entry } of found) {
+      const { name, size, id = entry.path } = entry;
+      // A hidden file that is named outright is read. The exception is the _SUCCESS that a shell finds in `out/*`.
+      if (hidden || (kind === "file" && size === 0 && isHidden(basename(name)))) {
+        if (!NOT_DATA.test(name) && (kind === "folder" || size > 0)) this.hiddenFiles++;
+      } else if (kind === "folder" && this.#options.subFolders === "refuse") {
+        throw new UsageError(`the input holds the folder ${name}. To read sub-folders, add --recursive`);
+      } else if (kind === "other") {
+        throw new UsageError(`the input ${name} is neither a file nor a folder`);
+      } else if (kind === "stream") {
+        files.push(await this.#save(name));
+      } else if (kind === "file" && !seen.has(id)) {
+        // A folder of logs often has a link to the newest, which must not count twice.
+        seen.add(id);
+        files.push({ ...entry, ...remote });
+      }
+    }
+    return files;
+  }
+
+  async #save(name: string): Promise<InputEntry> {
+    const path = join(this.#options.scratch, `stream-${this.#streams++}`);
+    const { saveStream } = await import("./streams.ts");
+    await trying(`save the input ${name} in ${path}`, () => saveStream(name, path, this.#options.signal));
+    return { ...local.entry(path, name), saved: true };
+  }
+}

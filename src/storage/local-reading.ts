@@ -1,0 +1,77 @@
+// Reads a local input as it was listed, or fails. The one change that it lives with is a log that is appended to.
+
+import { crc32 } from "node:zlib";
+import { JobError, trying } from "../errors.ts";
+import { KiB } from "../sizes.ts";
+import type { FileEntry } from "./file-system.ts";
+import { inputChanged } from "./file-system.ts";
+import { disk } from "./local.ts";
+
+/** Small enough that a chunk, and a string made of it, stay in the processor's cache and V8's young generation. */
+export const CHUNK_BYTES = 64 * KiB;
+const TAIL_BYTES = KiB;
+const LF = 0x0a;
+
+/** The bytes of a file that come just before `end`. */
+function bytesBefore(path: string, end: number, count: number): Buffer {
+  const bytes = Buffer.allocUnsafe(Math.min(count, end));
+  const file = disk.open(path, "r");
+  try {
+    return bytes.subarray(0, disk.read(file, bytes, end - bytes.length));
+  } finally {
+    disk.close(file);
+  }
+}
+
+export function tailChecksumOf({ path, size }: FileEntry): number {
+  return crc32(bytesBefore(path, size, TAIL_BYTES));
+}
+
+/** Where the last whole line ends, within the listed size. */
+function endOfLastLine({ path, size }: FileEntry): number {
+  for (let end = size; end > 0; end -= CHUNK_BYTES) {
+    const feed = bytesBefore(path, end, CHUNK_BYTES).lastIndexOf(LF);
+    if (feed >= 0) return Math.max(end - CHUNK_BYTES, 0) + feed + 1;
+  }
+  return 0;
+}
+
+export async function* readLocally(entry: FileEntry, start: number, as: "bytes" | "lines"): AsyncIterable<Buffer> {
+  const action = `read ${entry.name}`;
+  const file = trying(action, () => disk.open(entry.path, "r"));
+  let { size: end, modifiedMs } = entry;
+  let position = start;
+
+  /** Called after each read, so that it vouches for the bytes that were read. */
+  function checkUnchanged(): void {
+    const now = disk.stat(file);
+    if (entry.id !== undefined && entry.id !== `${now.dev}:${now.ino}`) throw inputChanged(entry.name);
+    if (now.size === entry.size && now.mtimeMs === entry.modifiedMs) return;
+    if (as !== "lines" || now.size <= entry.size) throw inputChanged(entry.name);
+    if (now.mtimeMs !== modifiedMs || end === entry.size) {
+      if (tailChecksumOf(entry) !== entry.tailChecksum) throw inputChanged(entry.name);
+      const whole = endOfLastLine(entry);
+      // A reader that is inside the last line already goes on as if the file had not grown yet.
+      if (whole >= position || position === start) end = whole;
+      modifiedMs = now.mtimeMs;
+    }
+  }
+
+  try {
+    // The files of /proc say that they are empty.
+    if (entry.size === 0 && trying(action, () => disk.read(file, Buffer.alloc(1), 0) > 0 && !disk.stat(file).size)) {
+      throw new JobError({ reason: `${entry.name} had a size of 0, but is not empty. Use a copy, as cat makes it` });
+    }
+    if (entry.size === 0) trying(action, checkUnchanged);
+    while (position < end) {
+      const chunk = Buffer.allocUnsafeSlow(Math.min(CHUNK_BYTES, end - position));
+      const length = trying(action, () => disk.read(file, chunk, position));
+      trying(action, checkUnchanged);
+      if (length === 0) throw inputChanged(entry.name);
+      if (position < end) yield chunk.subarray(0, Math.min(length, end - position));
+      position += length;
+    }
+  } finally {
+    disk.close(file);
+  }
+}

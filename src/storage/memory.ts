@@ -1,0 +1,77 @@
+// Files in this thread's memory, for `runInMemory`. Like an object store, it has names with slashes and no folders,
+// permissions or rename.
+
+import { ByteWriter } from "../types/byte-writer.ts";
+import { compareUtf8 } from "../types/utf8.ts";
+import type { FileEntry, Listed, Listing, ScratchFileSystem } from "./file-system.ts";
+import { isHidden } from "./file-system.ts";
+import { CHUNK_BYTES } from "./local-reading.ts";
+
+export class MemoryFileSystem implements ScratchFileSystem {
+  readonly #files = new Map<string, ByteWriter>();
+
+  async list(patterns: readonly string[]): Promise<Listing> {
+    return new Map(patterns.map((path) => [path, this.#under(path)]));
+  }
+
+  async tree(path: string): Promise<Listed[] | undefined> {
+    const files = this.#under(path);
+    return files && !this.#files.has(path) ? [{ ...files[0]!, name: path, path, kind: "folder" }, ...files] : files;
+  }
+
+  #under(folder: string): Listed[] | undefined {
+    const paths = [...this.#files.keys()].filter((path) => this.holds(folder, [], { path }) === "yes");
+    const files = paths.sort(compareUtf8).map((path): Listed => {
+      const hidden = path.slice(folder.length).split("/").some(isHidden);
+      return { ...this.entry(path), kind: "file", hidden, mode: 0o777, group: "" };
+    });
+    return files.length > 0 ? files : undefined;
+  }
+
+  async exists(path: string): Promise<boolean> {
+    return this.#under(path) !== undefined;
+  }
+
+  holds(folder: string, _contents: unknown, { path }: Pick<FileEntry, "path">): "yes" | "no" {
+    return `${path}/`.startsWith(`${folder}/`) ? "yes" : "no";
+  }
+
+  async *read({ path, size }: FileEntry, start = 0): AsyncIterable<Buffer> {
+    for (let at = start; at < size; at += CHUNK_BYTES) {
+      yield Buffer.copyBytesFrom(this.#files.get(path)!.contents(), at, CHUNK_BYTES);
+    }
+  }
+
+  async restrict(): Promise<void> {}
+
+  async remove(paths: readonly string[]): Promise<void> {
+    for (const { path } of paths.flatMap((folder) => this.#under(folder) ?? [])) this.delete(path);
+  }
+
+  async create(path: string, contents: AsyncIterable<Buffer>): Promise<void> {
+    const file = new ByteWriter();
+    for await (const chunk of contents) file.append(chunk);
+    this.#files.set(path, file);
+  }
+
+  write(path: string, data: Uint8Array | string, position?: number): void {
+    const bytes = typeof data === "string" ? Buffer.from(data) : data;
+    const file = this.#files.get(path) ?? new ByteWriter();
+    const at = position ?? file.length;
+    file.extend(Math.max(at + bytes.length - file.length, 0));
+    file.bytes.set(bytes, at);
+    this.#files.set(path, file);
+  }
+
+  readAt(path: string, into: Uint8Array, position: number): number {
+    return this.#files.get(path)!.contents().copy(into, 0, position);
+  }
+
+  entry(path: string, name = path): FileEntry {
+    return { name, path, size: this.#files.get(path)!.length, modifiedMs: 0 };
+  }
+
+  delete(path: string): void {
+    this.#files.delete(path);
+  }
+}

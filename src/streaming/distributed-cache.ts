@@ -1,0 +1,33 @@
+// What a run has made ready for its programs. It names a temporary folder, so it reaches the threads beside the
+// job's params and not in them, where it would make every run differ from the one that `--resume` takes over.
+
+import { join } from "node:path";
+import { getEnvironmentData, setEnvironmentData } from "node:worker_threads";
+import { trying } from "../errors.ts";
+import { disk } from "../storage/local.ts";
+import type { Stage } from "./recipe.ts";
+
+const KEY = "howdah.streaming.cache";
+
+export interface DistributedCache {
+  /** The paths that a task's folder links to, by name. */
+  readonly links: ReadonlyMap<string, string>;
+  /** Each program's absolute path, and its arguments. */
+  readonly commands: Partial<Record<Stage["role"], readonly string[]>>;
+}
+
+/** Threads that start after this call can ask for it. */
+export function publishCache(cache: DistributedCache): void {
+  setEnvironmentData(KEY, cache);
+}
+
+export function distributedCache(): DistributedCache {
+  return getEnvironmentData(KEY) as DistributedCache;
+}
+
+export function workingFolder(folder: string): string {
+  for (const [name, target] of distributedCache().links) {
+    trying(`link ${name} into the task's folder`, () => disk.link(target, join(folder, name)));
+  }
+  return folder;
+}

@@ -1,0 +1,50 @@
+// Finds a job by name or path, in a form that any thread can load.
+
+import { fileURLToPath } from "node:url";
+import { preview, UsageError } from "../errors.ts";
+import { isJob, type Job } from "../job/job.ts";
+import { disk } from "../storage/local.ts";
+import { jobFailure } from "../task/failure.ts";
+import type { Bundle } from "./bundle.ts";
+import { BUNDLE_URL, withJobFrames } from "./stack.ts";
+
+/** A job file, compiled; or the URL of a module of our own. `name` is as the user gave it. */
+export type JobSource =
+  | { readonly name: string; readonly bundle: Bundle; readonly url?: undefined }
+  | { readonly name: string; readonly url: string; readonly bundle?: undefined };
+
+/** The build makes each file of src/patterns a module beside this one, so that only the job that runs is loaded. */
+export function builtIns(): JobSource[] {
+  return disk
+    .names(new URL(".", import.meta.url))
+    .flatMap((file) => /^job\.([a-z-]+)\.js$/.exec(file)?.[1] ?? [])
+    .sort()
+    .map((name) => ({ name, url: new URL(`job.${name}.js`, import.meta.url).href }));
+}
+
+export async function findJob(job: string | URL): Promise<JobSource> {
+  if (typeof job !== "string" && !(job instanceof URL)) {
+    throw new UsageError(`run takes a job's file or a built-in name, since each thread loads it; got ${preview(job)}`);
+  }
+  const name = `${job}`.startsWith("file:") ? fileURLToPath(job) : `${job}`;
+  if (/\.[cm]?[jt]s$/i.test(name)) {
+    if (!disk.find(name)?.isFile()) throw new UsageError(`the job file ${name} does not exist`);
+    const { bundleJob } = await import("./bundle.ts");
+    return { name, bundle: await bundleJob(name) };
+  }
+  const known = builtIns();
+  const found = known.find((source) => source.name === name);
+  if (found) return found;
+  const names = known.map((source) => source.name).join(", ");
+  throw new UsageError(`unknown job "${name}". Give a .ts or .js file, or one of: ${names}`);
+}
+
+export async function loadJob({ name, bundle, url }: JobSource): Promise<Job> {
+  if (!bundle) return (await import(url)).default;
+  const code = Buffer.from(`${bundle.code}\n//# sourceURL=${BUNDLE_URL}`);
+  const module = await import(`data:text/javascript;base64,${code.toString("base64")}`).catch((error: unknown) => {
+    throw new UsageError(withJobFrames(jobFailure(`loading ${name}`, error), bundle.sourceMap).message);
+  });
+  if (isJob(module.default)) return module.default;
+  throw new UsageError(`${name} exports no job. It needs: export default defineJob({ ... })`);
+}

@@ -1,0 +1,149 @@
+// Carries out attempts in the current thread, one after another. Every executor ends up here.
+
+import { join } from "node:path";
+import { setImmediate, setTimeout } from "node:timers/promises";
+import { HowdahError, JobError, trying } from "../errors.ts";
+import { openInput } from "../formats/input-file.ts";
+import type { TaskIdentity } from "../job/context.ts";
+import { SortBuffer } from "../shuffle/sort-buffer.ts";
+import { RunStore } from "../shuffle/store.ts";
+import type { ScratchFileSystem } from "../storage/file-system.ts";
+import { disk, local } from "../storage/local.ts";
+import type { Attempt, MapWork, Success, TaskSetup, Work } from "./attempt.ts";
+import { identityOf } from "./attempt.ts";
+import { AttemptFiles, NO_OUTPUT, partsOnly } from "./attempt-files.ts";
+import { jobFailure, packError, unpackError } from "./failure.ts";
+import type { MapInput } from "./mapper.ts";
+import type { OutputFolder } from "./outputs.ts";
+import type { StepPlan } from "./plan.ts";
+import { encodingOf } from "./plan.ts";
+import { TaskProgress } from "./progress.ts";
+import { Task, taskName } from "./task.ts";
+import { mapOnlyTask, mapTask, reduceTask, sampleTask } from "./tasks.ts";
+
+/** For a caller whose input or output is not just files, or who watches what the tasks do. */
+export interface TaskHooks {
+  /** The step as this attempt is to have it. */
+  plan?(plan: StepPlan, work: Work): StepPlan;
+  input?(input: MapInput, work: MapWork, plan: StepPlan): MapInput;
+  output?(files: OutputFolder, plan: StepPlan): OutputFolder;
+}
+
+const UNAWAITED_MS = 1000;
+
+export class TaskRunner {
+  /** Shared by this thread's tasks. */
+  readonly #buffer: SortBuffer;
+  #lateEmit: Error | undefined;
+
+  constructor(
+    readonly setup: TaskSetup,
+    readonly scratch: ScratchFileSystem,
+    readonly hooks: TaskHooks = {},
+    readonly progress: TaskProgress = new TaskProgress(),
+  ) {
+    this.#buffer = new SortBuffer(setup.budget.bufferBytes);
+  }
+
+  async run(step: StepPlan, attempt: Attempt): Promise<Success> {
+    const { id, index, work } = attempt;
+    const { folders, delivery } = this.setup;
+    const plan = this.hooks.plan?.(step, work) ?? step;
+    // A key range after the first is copied onto the end of the one before.
+    const copied = work.kind === "reduce" && work.share.range?.from !== undefined;
+    const files = new AttemptFiles(this.scratch, plan, folders, id, {
+      durable: delivery === "commit" && !copied,
+      omitHeader: delivery === "print" && index > 0,
+    });
+    const allowed = delivery === "print" ? partsOnly(files) : files;
+    const output = work.kind === "sample" ? NO_OUTPUT : (this.hooks.output?.(allowed, plan) ?? allowed);
+    const before = this.progress.bytes;
+    const [made, task] = await this.withTask(plan, identityOf(attempt, plan), output, id, async (task) => {
+      return [await this.#work(task, work).finally(() => files.close()), task] as const;
+    });
+    const report = task.end();
+    const empty = report.records[work.kind === "map" ? "MAP_OUTPUT_RECORDS" : "REDUCE_OUTPUT_RECORDS"] === 0;
+    const printsHeader = delivery === "print" && index === 0 && plan.output.hasHeader;
+    const lazy = empty && !printsHeader && plan.conf.getBoolean("howdah.output.lazy");
+    const saved = files.saved().filter(({ part }) => !(part && lazy));
+    return { ...made, report, files: saved, heavyKeys: task.heavyKeys, inputBytes: this.progress.bytes - before };
+  }
+
+  /** Gives `work` a task, ends that task, and names it in a failure. `id` starts the names of its scratch files. */
+  async withTask<T>(
+    plan: StepPlan,
+    identity: TaskIdentity,
+    output: OutputFolder,
+    id: string,
+    work: (task: Task) => Promise<T>,
+  ): Promise<T> {
+    const { budget, folders, userCode } = this.setup;
+    let tmp: string | undefined;
+    const tmpDir = (): string => {
+      if (this.scratch !== local) throw new HowdahError("runInMemory touches no file, so it has no ctx.tmpDir()");
+      return trying(`make a folder in ${folders.scratch}`, () => {
+        tmp ??= join(folders.scratch, `${id}-tmp`);
+        disk.makeFolder(tmp);
+        return disk.makeTempFolder(join(tmp, "dir"));
+      });
+    };
+    const onLateEmit = (error: Error): void => {
+      this.#lateEmit ??= error;
+    };
+    const store = new RunStore(this.scratch, folders.scratch, id);
+    const task = new Task(
+      plan,
+      identity,
+      { ...budget, buffer: this.#buffer, store, output, tmpDir, onLateEmit },
+      this.progress,
+    );
+    try {
+      const pending = userCode ? await pendingWork() : Infinity;
+      const result = await work(task);
+      task.end();
+      await awaitUnawaited(pending);
+      if (this.#lateEmit) throw jobFailure("code that the job did not await", this.#lateEmit);
+      task.throwIfFatal();
+      if (tmp) trying(`remove ${tmp}`, () => local.delete(tmp!));
+      return result;
+    } catch (error) {
+      task.ended = true;
+      const failure = unpackError(packError(error));
+      throw failure instanceof JobError ? new JobError({ ...failure.failure, task: taskName(identity, plan) }) : error;
+    }
+  }
+
+  /** Opens the files of a map task. */
+  inputOf(plan: StepPlan, work: MapWork): MapInput {
+    const source = plan.sources[work.source]!;
+    const encoding = encodingOf(source, this.setup.encoding);
+    const splits = work.splits.map(({ entry, split }) => ({
+      file: openInput(entry, encoding, this.progress.advance, this.scratch),
+      split,
+    }));
+    return this.hooks.input?.({ source, splits }, work, plan) ?? { source, splits };
+  }
+
+  async #work(task: Task, work: Work): Promise<Pick<Success, "runs" | "sample">> {
+    if (work.kind === "reduce") return reduceTask(task, work.share).then(() => ({}));
+    const input = this.inputOf(task.plan, work);
+    if (work.kind === "sample") return { sample: await sampleTask(task, input) };
+    if (task.plan.reducers > 0) return { runs: await mapTask(task, input, work.bounds) };
+    return mapOnlyTask(task, input).then(() => ({}));
+  }
+}
+
+/** Counted on a new turn: the request that resumed the caller is still listed on its own, and would hide another. */
+async function pendingWork(): Promise<number> {
+  await setImmediate();
+  return process.getActiveResourcesInfo().length;
+}
+
+/**
+ * Work that a job started and did not await, as `forEach(async ...)` does, may be about to emit. It gets a moment to,
+ * so that the job fails and does not lose the pairs in silence. The wait is short, since a job may keep a connection.
+ */
+async function awaitUnawaited(pendingBefore: number): Promise<void> {
+  if (pendingBefore === Infinity) return;
+  for (let waited = 0; waited < UNAWAITED_MS && (await pendingWork()) > pendingBefore; waited += 5) await setTimeout(5);
+}
