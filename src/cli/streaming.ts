@@ -4,6 +4,7 @@ import { resolve } from "node:path";
 import { escapeControlChars, UsageError } from "../errors.ts";
 import { Configuration, type Settings } from "../job/configuration.ts";
 import { isRemote } from "../storage/hadoop/paths.ts";
+import { isThere } from "../storage/local.ts";
 import { localPath } from "../storage/local-listing.ts";
 import { withDistributedCache } from "../streaming/cache-setup.ts";
 import { recipeOf } from "../streaming/recipe.ts";
@@ -15,13 +16,6 @@ import { HELP, parseStreamingArguments, USAGE } from "./streaming-flags.ts";
 import { print, tell } from "./terminal.ts";
 
 const SOURCE = { name: "streaming", url: new URL("streaming-job.js", import.meta.url).href };
-
-/** A cluster acts on these, so a program that relies on one would give another result here with no word of why. */
-const IGNORED_KEYS: readonly (readonly [keys: RegExp, flag: string])[] = [
-  [/^(mapreduce\.(map|reduce)|mapred\.((map|reduce)\.)?child)\.env(\.|$)/, "-cmdenv"],
-  [/^(mapreduce\.job|mapred)\.cache\.files$/, "-files"],
-  [/^(mapreduce\.job|mapred)\.cache\.archives$/, "-archives"],
-];
 
 export async function main(argv: readonly string[], signal: AbortSignal): Promise<void> {
   const args = parseStreamingArguments(argv);
@@ -38,10 +32,6 @@ export async function main(argv: readonly string[], signal: AbortSignal): Promis
     );
   }
   const recipe = recipeOf(args, given);
-  for (const key of Object.keys(given.settings())) {
-    const [, flag] = IGNORED_KEYS.find(([keys]) => keys.test(key)) ?? [];
-    if (flag) await tell(`howdah: ${escapeControlChars(key)} has no effect here. Use ${flag}`);
-  }
   const urlOf = (path: string): string => `file:${resolve(localPath(path))}`;
   const conf = {
     ...given.settings(),
@@ -52,10 +42,9 @@ export async function main(argv: readonly string[], signal: AbortSignal): Promis
     ...(args.switch("lazyOutput") && { "howdah.output.lazy": true }),
   };
   const options = { ...flagOptions(args), input, output, conf, confFiles: [], signal };
-  const lists = (flag: string): string[] => args.all(flag).flatMap((list) => list.split(",").filter(Boolean));
   const cacheFiles = {
-    files: [...lists("files"), ...lists("file")],
-    archives: lists("archives"),
+    files: [...(await cached("files", args, given)), ...listed(args, "file")],
+    archives: await cached("archives", args, given),
     tmpDir: options.tmpDir ?? tmpdir(),
     signal,
   };
@@ -65,6 +54,29 @@ export async function main(argv: readonly string[], signal: AbortSignal): Promis
     const result = await runAndReport(SOURCE, { ...options, files, params: { recipe: JSON.stringify(recipe) } }, args);
     for (const warning of warningsIn(result.counters)) await tell(`howdah: warning: ${warning}`);
   });
+}
+
+function listed(args: Arguments, flag: string): string[] {
+  return args.all(flag).flatMap((list) => list.split(",").filter(Boolean));
+}
+
+function definitionsIn(args: Arguments): Record<string, string> {
+  return definitionsOf({ all: () => [...args.all("D"), ...args.all("jobconf")] });
+}
+
+/** What a flag and its settings put in a task's folder. A site file may name files that only its cluster has. */
+async function cached(flag: "files" | "archives", args: Arguments, conf: Configuration): Promise<string[]> {
+  const entries = listed(args, flag);
+  for (const key of [`mapreduce.job.cache.${flag}`, `mapred.cache.${flag}`]) {
+    for (const entry of conf.getStrings(key) ?? []) {
+      const path = entry.trim().replace(/#[^#/]+$/, "");
+      const missing = `${key} names ${escapeControlChars(path)}, which is not on this machine`;
+      if (!/^(?!file:)\w+:\/\//.test(path) && isThere(localPath(path))) entries.push(entry.trim());
+      else if (definitionsIn(args)[key]) throw new UsageError(`${missing}. Name a local copy, with -${flag}`);
+      else await tell(`howdah: warning: ${missing}. If the programs need it, name a local copy with -${flag}`);
+    }
+  }
+  return entries;
 }
 
 /** Commas part the paths of one -input, except between the braces of a glob. */
@@ -85,7 +97,7 @@ async function configurationOf(args: Arguments): Promise<Configuration> {
     "stream.reduce.input": io,
     "stream.reduce.output": io,
   };
-  const definitions = definitionsOf({ all: () => [...args.all("D"), ...args.all("jobconf")] });
+  const definitions = definitionsIn(args);
   // An empty value never reaches Hadoop's tasks, which then see the default.
   const present = (settings: object): Settings =>
     Object.fromEntries(Object.entries(settings).filter(([, value]) => value !== undefined && value !== ""));

@@ -10,6 +10,7 @@ import { isFile, locate, wordsOf } from "./command.ts";
 import { copyAll } from "./copying.ts";
 import { publishCache } from "./distributed-cache.ts";
 import { type Recipe, type Stage, stagesOf } from "./recipe.ts";
+import { withVariables } from "./task-variables.ts";
 
 /** Other names inside a word may be files that the command writes, which must not be links to the user's own. */
 const SCRIPT = /\.(py|sh|bash|awk|sed|pl|rb|php|lua|r|jl|[cm]?js)$/i;
@@ -44,9 +45,10 @@ export async function withDistributedCache(
     for (const archive of cacheFiles.archives) {
       await cache.ship(archive, async (path, copy) => (await import("./archives.ts")).unpack(path, copy, signal));
     }
-    const searchPath = recipe.environment.PATH ?? process.env.PATH ?? "";
+    const searchPath = ({ variables }: Stage): string =>
+      recipe.environment.PATH ?? withVariables({ ...process.env, PWD: folder }, variables).PATH ?? "";
     const commands = Object.fromEntries(
-      stagesOf(recipe).map((stage) => [stage.role, withOddVariables(cache.command(stage, searchPath), recipe)]),
+      stagesOf(recipe).map((stage) => [stage.role, withOddVariables(cache.command(stage, searchPath(stage)), recipe)]),
     );
     publishCache({ links: cache.links, commands });
     await run([...cache.sources]);

@@ -3,12 +3,13 @@ import { resolve } from "node:path";
 import type { Context } from "../job/context.ts";
 import { OLD_KEYS } from "../job/old-keys.ts";
 import type { Stage } from "./recipe.ts";
+import { withVariables } from "./task-variables.ts";
 import { MAX_VARIABLE_BYTES, OMITTED_SETTINGS } from "./warnings.ts";
 
 type Ctx = Pick<Context<unknown, unknown>, "conf" | "counter" | "task" | "file" | "split">;
 
-/** Howdah's own environment, and each setting under its old and new names with `_` for every other character. */
-export function environmentOf({ role }: Stage, ctx: Ctx): NodeJS.ProcessEnv {
+/** Howdah's own environment, the task's variables, and each setting under its old and new names with `_` for every other character. */
+export function environmentOf({ role, variables }: Stage, ctx: Ctx, cwd: string): NodeJS.ProcessEnv {
   const { conf } = ctx;
   const settings: Record<string, string> = {
     ...Object.fromEntries(Object.keys(conf.settings()).map((key) => [key, conf.get(key)!])),
@@ -23,8 +24,8 @@ export function environmentOf({ role }: Stage, ctx: Ctx): NodeJS.ProcessEnv {
     ctx.counter(OMITTED_SETTINGS, key).add();
   }
   for (const [old, current] of OLD_KEYS) if (current in settings) settings[old] = settings[current]!;
-  const variables = Object.entries(settings).map(([key, value]) => [key.replace(/[^A-Za-z\d]/g, "_"), value]);
-  return { ...process.env, ...Object.fromEntries(variables) };
+  const named = Object.entries(settings).map(([key, value]) => [key.replace(/[^A-Za-z\d]/g, "_"), value]);
+  return { ...withVariables({ ...process.env, PWD: cwd }, variables), ...Object.fromEntries(named) };
 }
 
 /** The identifiers have the form of those in Hadoop's local mode. */

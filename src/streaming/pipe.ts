@@ -36,7 +36,7 @@ export class Pipe {
       file,
       argv: distributedCache().commands[role]!,
       cwd,
-      env: { ...environmentOf(stage, ctx), PWD: cwd, TMPDIR: ctx.tmpDir(), ...recipe.environment },
+      env: { ...environmentOf(stage, ctx, cwd), TMPDIR: ctx.tmpDir(), ...recipe.environment },
       mayStopEarly,
       checksStatus: ctx.conf.getBoolean("stream.non.zero.exit.is.failure") ?? true,
       read: (chunks: AsyncIterable<Buffer>) =>

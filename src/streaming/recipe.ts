@@ -2,6 +2,7 @@
 import { preview, UsageError } from "../errors.ts";
 import type { Configuration } from "../job/configuration.ts";
 import { type KeyFields, parseKeyParts } from "./key-fields.ts";
+import { taskVariables, type Variables } from "./task-variables.ts";
 
 const INPUT_FORMATS = [
   "TextInputFormat",
@@ -32,6 +33,8 @@ export interface Stage {
   readonly keyFields: number | undefined;
   /** Whether it may leave much of its input unread. */
   readonly mayStopEarly: boolean;
+  /** Those of the task that it runs in. `-cmdenv` wins over them. */
+  readonly variables: Variables;
 }
 
 /** A missing stage is the identity. */
@@ -161,6 +164,7 @@ function stageOf(role: Stage["role"], command: string, conf: Configuration, plai
     separator: conf.get(`stream.${side}.output.field.separator`) || "\t",
     keyFields: valueless ? undefined : conf.getCount(`stream.num.${side}.output.key.fields`) || 1,
     mayStopEarly: side === "map" && conf.getNumber("stream.minRecWrittenToEnableSkip_") === 0,
+    variables: taskVariables(role === "reducer" ? "reduce" : "map", conf),
   };
 }
 
