@@ -63,7 +63,7 @@ export const rm: FsCommand = {
     }
     for (const pattern of call.operands) {
       await call.attempt(pattern, async () => {
-        if (!flags.has("f") || expand(pattern).length > 0) await call.each([pattern], remove);
+        if (!flags.has("f") || expand(pattern, call.passOver).length > 0) await call.each([pattern], remove);
       });
     }
   },

@@ -1,8 +1,13 @@
-import { HowdahError, isSystemError, RecordError, systemReason } from "../../errors.ts";
+import { basename } from "node:path";
+import { escapeControlChars, HowdahError, isSystemError, RecordError, systemReason } from "../../errors.ts";
 import type { Configuration } from "../../job/configuration.ts";
+import { NOTES_FOLDER } from "../../storage/committer.ts";
 import { OutputClosed } from "../../storage/stdout.ts";
 import { tell } from "../terminal.ts";
-import { DRAFT_SUFFIX, expand, PathError } from "./paths.ts";
+import { DRAFT_SUFFIX, expand, isChecksum, PathError } from "./paths.ts";
+
+/** Nobody misses these. */
+const MARKERS = ["_SUCCESS", NOTES_FOLDER, ".DS_Store"];
 
 export interface FsCommand {
   readonly summary: string;
@@ -17,6 +22,7 @@ export interface FsCommand {
 /** One call of a command. As in Hadoop, a path that fails is reported and the others are still tried. */
 export class Call {
   failed = false;
+  readonly #passedOver = new Set<string>();
 
   constructor(
     readonly name: string,
@@ -26,6 +32,21 @@ export class Call {
     readonly conf: Configuration,
     readonly signal: AbortSignal,
   ) {}
+
+  /** Notes a path that is left out because its name starts with `_` or `.`. */
+  readonly passOver = (path: string): void => {
+    if (!MARKERS.includes(basename(path)) && !isChecksum(path)) this.#passedOver.add(path);
+  };
+
+  async tellPassedOver(): Promise<void> {
+    const paths = [...this.#passedOver].filter((path) => !this.operands.includes(path));
+    if (paths.length === 0) return;
+    const count = paths.length === 1 ? "1 name that starts" : `${paths.length} names that start`;
+    const example = escapeControlChars(paths[0]!);
+    await tell(
+      `${this.name}: passed over ${count} with "_" or ".", such as \`${example}'. To include one, name it in full`,
+    );
+  }
 
   /** Runs work on `path`, and reports its failure in Hadoop's form. */
   async attempt(path: string, work: () => Promise<void> | void): Promise<void> {
@@ -45,7 +66,7 @@ export class Call {
     const paths: string[][] = [];
     for (const pattern of patterns) {
       await this.attempt(pattern, () => {
-        paths.push(expand(pattern));
+        paths.push(expand(pattern, this.passOver));
         if (paths.at(-1)!.length === 0) throw new PathError(pattern, "No such file or directory");
       });
     }

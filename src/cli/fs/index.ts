@@ -45,6 +45,7 @@ export async function main(argv: readonly string[], signal: AbortSignal): Promis
 async function runLocally(call: Call): Promise<number> {
   try {
     await COMMANDS.get(call.name)!.run(call);
+    await call.tellPassedOver();
   } catch (error) {
     ignoreReaderLeaving(error);
   }

@@ -18,7 +18,7 @@ export const getmerge: FsCommand = {
   async run(call) {
     const destination = call.operands.at(-1)!;
     const groups: string[][] = [];
-    await call.each(call.operands.slice(0, -1), (path) => void groups.push(filesToMerge(path)));
+    await call.each(call.operands.slice(0, -1), (path) => void groups.push(filesToMerge(path, call)));
     if (call.failed) return;
     const paths = groups.flat();
     await call.attempt(destination, () => {
@@ -43,9 +43,13 @@ export function mergeTarget(destination: string): string {
   return targetOf(destination, destination, 1);
 }
 
-function filesToMerge(path: string): string[] {
+function filesToMerge(path: string, call: Call): string[] {
   if (!isFolder(path)) return [path];
-  const files = childrenOf(path).filter((child) => !isHidden(basename(child)));
+  const files: string[] = [];
+  for (const child of childrenOf(path)) {
+    if (isHidden(basename(child))) call.passOver(child);
+    else files.push(child);
+  }
   const folder = files.find(isFolder);
   if (folder) throw new PathError(folder, `Is a directory. To merge its files too, give '${join(path, "**")}'`);
   return files;

@@ -1,11 +1,14 @@
 import { existsSync, lstatSync, readdirSync, realpathSync, rmSync, type Stats, statSync } from "node:fs";
 import { basename, dirname, join, sep } from "node:path";
-import { HowdahError } from "../../errors.ts";
+import { HowdahError, quietly } from "../../errors.ts";
 import { glob, isGlob } from "../../storage/glob.ts";
+import { local } from "../../storage/local.ts";
 import { compareUtf8 } from "../../types/utf8.ts";
 
 /** Ends the name of a copy in progress, as in Hadoop. */
 export const DRAFT_SUFFIX = "._COPYING_";
+
+const CHECKSUM_MAGIC = Buffer.from("crc\0");
 
 export class PathError extends HowdahError {
   constructor(
@@ -26,22 +29,31 @@ export function isFolder(path: string): boolean {
 }
 
 /** A name that exists is itself, whatever characters it has. A final slash is dropped, so a link stays a link. */
-export function expand(pattern: string): string[] {
+export function expand(pattern: string, onHidden?: (path: string) => void): string[] {
   if (entryAt(pattern)) return [pattern.replace(/(?<=[^/])\/+$/, "")];
-  return isGlob(pattern) ? glob(pattern) : [];
+  return isGlob(pattern) ? glob(pattern, onHidden) : [];
 }
 
-/** Hadoop keeps a checksum beside each local file that it writes, hides it, and refuses a file that does not match. */
+/** Hadoop keeps one beside each local file that it writes, and hides it. A file of the user's may have such a name. */
+export function isChecksum(path: string): boolean {
+  if (!/^\..+\.crc$/s.test(basename(path))) return false;
+  const start = Buffer.alloc(CHECKSUM_MAGIC.length);
+  const length = quietly(() => (statSync(path).isFile() ? local.readAt(path, start, 0) : 0));
+  return start.subarray(0, length ?? 0).equals(CHECKSUM_MAGIC);
+}
+
+/** Hadoop refuses a file that does not match its checksum. */
 export function removeChecksum(path: string): void {
   const checksum = join(dirname(path), `.${basename(path)}.crc`);
-  // Unlike a forced removal, this also answers for a name that is too long to exist.
-  if (existsSync(checksum)) rmSync(checksum);
+  if (isChecksum(checksum)) rmSync(checksum);
 }
 
 /** In byte order, without Hadoop's checksums. */
 export function childrenOf(folder: string): string[] {
-  const names = readdirSync(folder).filter((name) => !/^\..+\.crc$/s.test(name));
-  return names.sort(compareUtf8).map((name) => join(folder, name));
+  const paths = readdirSync(folder)
+    .sort(compareUtf8)
+    .map((name) => join(folder, name));
+  return paths.filter((path) => !isChecksum(path));
 }
 
 /** Whether `path`, which need not exist, is `folder` or lies under it. */

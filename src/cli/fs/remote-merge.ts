@@ -25,9 +25,9 @@ export async function mergeRemotely(client: Client, sources: readonly string[], 
     }
     const missing = sources.find((source) => !listing.get(source));
     if (missing) throw new PathError(missing, "No such file or directory");
-    const parts = sources
-      .flatMap((source) => listing.get(source)!)
-      .filter(({ kind, hidden }) => kind === "file" && !hidden);
+    const entries = sources.flatMap((source) => listing.get(source)!);
+    for (const { name, hidden } of entries) if (hidden) call.passOver(name);
+    const parts = entries.filter(({ kind, hidden }) => kind === "file" && !hidden);
     const copies = await client.store.download(parts, folder);
     const files = copies.map((copy) => ({ ...copy, hasHeader: isPartOf(withHeader, copy.name) }));
     await save(merged(files, call), draft, 0o666, call);
@@ -36,6 +36,7 @@ export async function mergeRemotely(client: Client, sources: readonly string[], 
     const target = mergeTarget(destination);
     return publish(target, call, (draft) => withPrivateFolder(target, (folder) => build(draft, folder)));
   });
+  await call.tellPassedOver();
   return !call.failed;
 }
 
