@@ -3,7 +3,7 @@ import { preview, RecordError } from "../../errors.ts";
 import type { InputFile } from "../../job/input-format.ts";
 import { NOT_UTF8 } from "../../types/utf8.ts";
 import { unescapeFormula } from "./csv-formulas.ts";
-import { headerLine, quoted, recordLine } from "./csv-quoting.ts";
+import { headerLine, isNumeric, quoted, recordLine } from "./csv-quoting.ts";
 import { csvOption, type Dialect, fieldParser, isBlank, rowFramer } from "./csv-rows.ts";
 import { FramedBatch, framedBlocks, NO_RECORD, type RecordParser } from "./framing.ts";
 import { lineBlocks, shareOf } from "./line-blocks.ts";
@@ -23,6 +23,7 @@ export interface LayoutSettings {
   readonly padded: boolean | undefined;
   readonly skipLines: number;
   readonly columns: readonly string[] | undefined;
+  readonly numericHeader: boolean;
   readonly unescapeFormulas: boolean;
   readonly limit: number;
 }
@@ -69,10 +70,25 @@ export async function layoutOf(file: InputFile, settings: LayoutSettings): Promi
     }
   }
   if (first.error) throw first.error;
+  if (!columns && !settings.numericHeader) assertNotData(first, rest, dialect);
   const keepsEmpty =
     first.text === headerLine(first.fields, dialect.separator) && new Set(header).size === header.length;
   const names = namesOf(header, first.offset, rest, keepsEmpty);
   return { ...dialect, names, header: first.text, from: rest[0]?.offset ?? Number.MAX_SAFE_INTEGER };
+}
+
+/** Numbers are taken for names only if they are in quotes that the rows below do without, as write.csv has them. */
+function assertNotData({ fields: names, text, offset }: Row, rest: readonly Row[], { separator }: Dialect): void {
+  if (!isNumeric(names)) return;
+  const isPlain = (row: Row): boolean => row.text === recordLine(row.fields, separator, names);
+  if (text === headerLine(names, separator) && rest.every(isPlain)) return;
+  throw new RecordError(
+    "the first row holds only numbers or dates, so the file seems to have no header. " +
+      `Name the columns with ${csvOption("columns", "a,b,c")}. ` +
+      `If that row is the header, say so with ${csvOption("numericHeader", "true")}`,
+    offset,
+    text,
+  );
 }
 
 /** The name that a field of a header gives its column. */

@@ -6,14 +6,23 @@
 /** Quoting every usual separator leaves a reader in no doubt about the real one. */
 const NEEDS_QUOTES = /[",;|\t\r\n]|^\s|\s$/;
 
+/** Loosely, a number, an amount, a date or a time. */
+const FIGURE = /^[-+(]?\p{Sc}?\.?\d[-\d.,:/ T]*(?:[eE][-+]?\d+)?[%)Z\p{Sc}]?$/u;
+
+/** Whether a header has the look of a row of data. One whose first name is empty stands over row labels. */
+export function isNumeric(names: readonly string[]): boolean {
+  return names.length > 0 && names.every((name, i) => FIGURE.test(name.trim()) || (i > 0 && name === ""));
+}
+
 export const quoted = (cell: string): string => `"${cell.replaceAll('"', '""')}"`;
 
 function quotedIfNeeded(cell: string, separator: string): string {
   return NEEDS_QUOTES.test(cell) || cell.includes(separator) ? quoted(cell) : cell;
 }
 
-/** An empty name is quoted, to tell it from a column without one. */
+/** An empty name is quoted, to tell it from a column without one. So are numbers, to tell them from data. */
 export function headerLine(names: readonly string[], separator: string): string {
+  if (isNumeric(names)) return names.map(quoted).join(separator);
   return names.map((name) => quotedIfNeeded(name, separator) || '""').join(separator) || '""';
 }
 

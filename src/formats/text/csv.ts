@@ -28,6 +28,8 @@ export interface CsvOptions<T = CsvRow> {
   readonly skipLines?: number;
   /** The names of the columns, for a file without a header. */
   readonly columns?: readonly string[];
+  /** Says that a first row of nothing but numbers or dates is the header. By default it is refused. */
+  readonly numericHeader?: boolean;
   /** Whether to fill short rows with empty fields, and drop the fields that have no column. */
   readonly ragged?: boolean;
   /** What to do with a row that equals the header, as in files that were joined. "refuse" by default. */
@@ -71,6 +73,7 @@ function settingsOf(options: CsvOptions<unknown>, conf: Configuration) {
     padded: conf.getBoolean("howdah.csv.padded") ?? options.padded,
     skipLines: wholeNumber("skipLines", conf.getNumber("howdah.csv.skipLines") ?? options.skipLines ?? 0, 0),
     columns,
+    numericHeader: conf.getBoolean("howdah.csv.numericHeader") ?? options.numericHeader ?? false,
     ragged: conf.getBoolean("howdah.csv.ragged") ?? options.ragged ?? false,
     repeatedHeaders: oneOf("repeatedHeaders", repeatedHeaders, REPEATED_HEADERS),
     unescapeFormulas: conf.getBoolean("howdah.csv.unescapeFormulas") ?? options.unescapeFormulas ?? true,
