@@ -1,6 +1,7 @@
 // Parses one record of an XML file.
 import { preview, RecordError } from "../../errors.ts";
 import { MAX_DEPTH, TOO_DEEP } from "../record-limit.ts";
+import type { AttributeDefaults } from "./xml-defaults.ts";
 import { CDATA_END, CDATA_START, MarkupScanner } from "./xml-markup.ts";
 
 export interface XmlElement {
@@ -28,10 +29,12 @@ const CHARACTER = /^#(?:x[\da-fA-F]+|\d+)$/;
 
 export class ElementParser {
   readonly #entities: ReadonlyMap<string, string>;
+  readonly #defaults: ReadonlyMap<string, readonly [string, string][]>;
   #xml = "";
   #offset = 0;
 
-  constructor(entities: Readonly<Record<string, string>> = {}) {
+  constructor(entities: Readonly<Record<string, string>> = {}, defaults: AttributeDefaults = []) {
+    this.#defaults = new Map(defaults);
     this.#entities = new Map(Object.entries({ ...entities, ...PREDEFINED }));
   }
 
@@ -81,15 +84,25 @@ export class ElementParser {
       position = xml.indexOf(xml[start - 1]!, start) + 1;
       if (position === 0) throw this.#error(`the attribute ${preview(key)} lacks its closing quote`);
       if (Object.hasOwn(attributes, key)) throw this.#error(`the attribute ${preview(key)} is given twice`);
-      const raw = xml.slice(start, position - 1);
-      const value = /[&\t\n]/.test(raw) ? this.#decode(raw.replace(/[\t\n]/g, " ")) : raw;
-      if (key !== "__proto__") attributes[key] = value;
-      else Object.defineProperty(attributes, key, { value, enumerable: true, writable: true, configurable: true });
+      this.#setAttribute(attributes, key, xml.slice(start, position - 1));
     }
     TAG_END.lastIndex = position;
     if (!TAG_END.test(xml))
       throw this.#error(`expected name="value" at ${preview(xml.slice(position, position + 40))}`);
+    if (this.#defaults.size > 0) this.#addDefaults(name, attributes);
     return { name, attributes, text: "", children: [] };
+  }
+
+  #addDefaults(element: string, attributes: Record<string, string>): void {
+    for (const [key, raw] of this.#defaults.get(element) ?? []) {
+      if (!Object.hasOwn(attributes, key)) this.#setAttribute(attributes, key, raw.replace(/\r\n?/g, "\n"));
+    }
+  }
+
+  #setAttribute(attributes: Record<string, string>, key: string, raw: string): void {
+    const value = /[&\t\n]/.test(raw) ? this.#decode(raw.replace(/[\t\n]/g, " ")) : raw;
+    if (key !== "__proto__") attributes[key] = value;
+    else Object.defineProperty(attributes, key, { value, enumerable: true, writable: true, configurable: true });
   }
 
   #endTag({ element, verbatim, hasWords }: OpenElement, name: string): XmlElement {

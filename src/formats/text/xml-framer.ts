@@ -1,9 +1,12 @@
 // Finds the records of an XML file, and checks the document around them.
+import { isDeepStrictEqual } from "node:util";
 import { preview, RecordError } from "../../errors.ts";
+import { MiB } from "../../sizes.ts";
 import { NOT_UTF8 } from "../../types/utf8.ts";
 import { MAX_DEPTH, TOO_DEEP } from "../record-limit.ts";
 import type { Framer } from "./framing.ts";
 import { optionOf } from "./settings.ts";
+import { type AttributeDefaults, defaultsIn } from "./xml-defaults.ts";
 import { type Markup, MarkupScanner } from "./xml-markup.ts";
 
 /** What the document has shown up to a gap between records. Names have a character per byte. */
@@ -12,11 +15,17 @@ export interface Surroundings {
   open: string[];
   /** Between the brackets of a DOCTYPE. */
   inDoctype: boolean;
+  /** The ATTLISTs of a DOCTYPE that no record has followed yet. */
+  declarations?: string | undefined;
+  defaults: AttributeDefaults;
   anyElement: boolean;
   anyRecord: boolean;
   /** An element whose name is the wanted one but for its letter case or prefix. */
   lookalike?: string;
 }
+
+/** Every split carries what they say. */
+const MAX_DECLARATION_BYTES = MiB;
 
 const UTF_16 = /^(\xff\xfe|\xfe\xff|<?\0)/;
 
@@ -35,6 +44,7 @@ export class XmlFramer implements Framer {
     this.surroundings = structuredClone(surroundings) ?? {
       open: [],
       inDoctype: false,
+      defaults: [],
       anyElement: false,
       anyRecord: false,
     };
@@ -62,8 +72,10 @@ export class XmlFramer implements Framer {
       done = scanner.end;
       if (isRecord) {
         spans.push(at, done);
+        if (this.surroundings.declarations !== undefined) this.#adoptDefaults(offset + at);
         this.surroundings.anyRecord = true;
       } else {
+        if (kind === "declaration") this.#passDeclaration(text.slice(at, done), offset + at);
         this.#passMarkup(kind, scanner.nameAt(at), text[done - 1] === "[", offset + at);
       }
     }
@@ -96,6 +108,30 @@ export class XmlFramer implements Framer {
     }
     const stray = between.replaceAll("\xef\xbb\xbf", "   ").search(/[^ \t\r\n]/);
     if (stray >= 0) throw new RecordError("this is not XML: text stands outside any element", offset + start + stray);
+  }
+
+  #passDeclaration(declaration: string, offset: number): void {
+    const { surroundings } = this;
+    if (declaration.startsWith("<!DOCTYPE")) surroundings.declarations = "";
+    if (!surroundings.inDoctype || !declaration.startsWith("<!ATTLIST")) return;
+    surroundings.declarations = (surroundings.declarations ?? "") + declaration;
+    if (surroundings.declarations.length > MAX_DECLARATION_BYTES) {
+      throw new RecordError(`the DOCTYPE has over ${MAX_DECLARATION_BYTES / MiB} MiB of ATTLIST declarations`, offset);
+    }
+  }
+
+  /** Records are parsed a block at a time, so the defaults cannot change once there has been one. */
+  #adoptDefaults(offset: number): void {
+    const { surroundings } = this;
+    const defaults = defaultsIn(surroundings.declarations!, offset);
+    surroundings.declarations = undefined;
+    if (!surroundings.anyRecord) surroundings.defaults = defaults;
+    else if (!isDeepStrictEqual(defaults, surroundings.defaults)) {
+      throw new RecordError(
+        "a later DOCTYPE declares other default attributes. Give each document its own file",
+        offset,
+      );
+    }
   }
 
   #passMarkup(kind: Markup, name: string, opensBracket: boolean, offset: number): void {

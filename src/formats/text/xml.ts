@@ -12,7 +12,7 @@ const ENTITY_PREFIX = "howdah.xml.entity.";
 export interface XmlOptions {
   /** The name of the elements that are records, with any prefix. */
   readonly element: string;
-  /** The text of entities beyond XML's five, by name. No DTD is ever read. */
+  /** The text of entities beyond XML's five, by name. Those that a DTD declares are not read. */
   readonly entities?: Readonly<Record<string, string>>;
 }
 
@@ -36,8 +36,9 @@ export function xml(given: string | XmlOptions): InputFormat<number, XmlElement>
     async *read(file, { start, end, detail }, conf) {
       const limit = recordLimit(conf);
       const framer = new XmlFramer(elementOf(conf), end >= file.size, detail);
-      const parser = new ElementParser({ ...options.entities, ...entitiesIn(conf) });
+      const entities = { ...options.entities, ...entitiesIn(conf) };
       for await (const block of framedBlocks(textRange(file, start, end), start, framer, limit)) {
+        const parser = new ElementParser(entities, framer.surroundings.defaults);
         yield new FramedBatch(block, limit, (text, offset) => parser.parse(text, offset));
       }
     },
