@@ -6,6 +6,7 @@ import { outputCompression } from "../formats/compression/index.ts";
 import { ANY_ENCODING, encodingNamed } from "../formats/input-file.ts";
 import { Configuration, type Settings } from "../job/configuration.ts";
 import { MAIN_INPUT } from "../job/graph.ts";
+import { checkKeys } from "../job/known-keys.ts";
 import type { FileSystem } from "../storage/file-system.ts";
 import { isRemote } from "../storage/hadoop/paths.ts";
 import type { InputEntry } from "../storage/lister.ts";
@@ -37,6 +38,8 @@ export async function prepare(source: JobSource, options: RunOptions): Promise<P
   conf.getBoolean(RECORD_KEYS_SETTING);
   const sideFiles = sideFilesOf(options.files ?? []);
   const plans = planJob(await loadJob(source), { conf, params: options.params, sideFiles });
+  const job = plans[0]!.spec.piped ? "streaming" : source.bundle ? "module" : "built-in";
+  checkKeys(conf, { definitions: options.conf, job, onNotice: options.onNotice });
   const usual = plans[0]!.spec.piped ? ANY_ENCODING : "utf-8";
   const encoding = options.encoding === undefined ? usual : encodingNamed(options.encoding);
   const inputs = inputsOf(plans, options.input);
