@@ -106,7 +106,7 @@ export interface ListedInputs {
 }
 
 export async function listInputs(
-  { conf, inputs }: Preparation,
+  { conf, inputs, plans }: Preparation,
   { recursive, signal }: RunOptions,
   scratch: string,
   cluster?: FileSystem,
@@ -121,8 +121,15 @@ export async function listInputs(
     remoteOf: (name) => (isRemote(name, conf) ? cluster : undefined),
   });
   const lists = await lister.list([...inputs.values()]);
-  const named = new Map([...inputs.keys()].map((name, i) => [name, lists[i]!]));
-  return { inputs: named, files: lists.flat(), hiddenFiles: lister.hiddenFiles };
+  const sources = plans.flatMap((plan) => plan.sources);
+  const named = new Map(
+    [...inputs.keys()].map((name, i) => {
+      // Where records end with a delimiter of the user's, the last line may hold many. Such a file must not grow.
+      const delimited = sources.some(({ from, input }) => from === name && input.linewise?.(conf) === false);
+      return [name, delimited ? lists[i]!.map((file) => ({ ...file, tailChecksum: undefined })) : lists[i]!];
+    }),
+  );
+  return { inputs: named, files: [...named.values()].flat(), hiddenFiles: lister.hiddenFiles };
 }
 
 /** What the tasks of a run are told, wherever they run. */

@@ -29,7 +29,10 @@ export function identityOfRun(
     "the settings": [Object.entries(conf.settings()).filter(([key]) => !FREE_SETTING.test(key)), encoding],
     "the split size": options.splitSize === undefined ? null : bytesOf("--split-size", options.splitSize),
     "the side files": [sideFiles, Object.values(sideFiles).map(stampOf)],
-    "the input": Array.from(listed.inputs.values(), (files) => files.map(({ name, path }) => [name, stampOf(path)])),
+    // A log may have grown since it was listed, and it is the listed size that the tasks read.
+    "the input": Array.from(listed.inputs.values(), (files) =>
+      files.map(({ name, path, size }) => [name, size, stampOf(path)]),
+    ),
   };
 }
 

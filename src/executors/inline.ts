@@ -2,10 +2,11 @@
 import { setImmediate } from "node:timers/promises";
 import type { Executor, Phase } from "../driver/executor.ts";
 import type { ScratchFileSystem } from "../storage/file-system.ts";
-import { yieldToEventLoop } from "../storage/interruptible.ts";
 import type { Folders } from "../storage/work-folder.ts";
 import { newAttemptId } from "../task/attempt.ts";
 import type { TaskRunner } from "../task/task-runner.ts";
+
+const PROGRESS_MS = 100;
 
 export class InlineExecutor implements Executor {
   readonly store: ScratchFileSystem;
@@ -21,9 +22,14 @@ export class InlineExecutor implements Executor {
     this.folders = runner.setup.folders;
   }
 
-  async run({ plan, tasks, done }: Phase): Promise<void> {
+  async run({ plan, tasks, done, progress }: Phase): Promise<void> {
     const { clock = () => 0, signal } = this.options;
+    let reportedMs = performance.now();
     for (const task of tasks) {
+      if (performance.now() - reportedMs > PROGRESS_MS) {
+        progress(0);
+        reportedMs = performance.now();
+      }
       // A task never waits, so without this turn of the event loop no signal would be heard until the last had ended.
       await setImmediate();
       signal?.throwIfAborted();

@@ -33,11 +33,13 @@ export function edgesOf(specs: readonly AnySpec[], stepsOf: (job: Job) => readon
     }
     const { inputs, input, map } = specs[step]!;
     const written = inputs ? Object.entries(inputs) : [[undefined, { input, map }] as const];
+    // A round that has several inputs, such as a join, takes the round before it for the one that is a result.
+    const repeats = specs[step - 1] === specs[step] && written.filter(([, { input }]) => jobOf(input)).length === 1;
     edges[step] = written.map(([name, { input, map }]) => {
-      const earlier = (input as Partial<Results<unknown, unknown>> | undefined)?.of;
+      const earlier = jobOf(input);
       const expects = earlier && stepsOf(earlier).at(-1);
       const named = expects ? specs.slice(0, step).lastIndexOf(expects) : -1;
-      const follows = step > 0 && !inputs && (named < 0 || !read.has(step - 1));
+      const follows = step > 0 && (!inputs || (repeats && named >= 0)) && (named < 0 || !read.has(step - 1));
       if (follows && input && !expects && !input.types) {
         throw new UsageError(
           `step ${step + 1} reads the results of step ${step}, so its input must be resultsOf(that job). ` +
@@ -52,4 +54,8 @@ export function edgesOf(specs: readonly AnySpec[], stepsOf: (job: Job) => readon
     for (const { from } of edges[step]!) read.add(from);
   }
   return edges;
+}
+
+function jobOf(input: Edge["input"]): Job | undefined {
+  return (input as Partial<Results<unknown, unknown>> | undefined)?.of;
 }

@@ -2,6 +2,7 @@ import { Driver } from "../driver/driver.ts";
 import { totalOf } from "../driver/tally.ts";
 import { JobError, UsageError } from "../errors.ts";
 import { InlineExecutor } from "../executors/inline.ts";
+import { SharedThreadTaskRunner } from "../executors/shared-thread.ts";
 import { Configuration, type Settings } from "../job/configuration.ts";
 import type { CounterValues, RecordCounts } from "../job/counters.ts";
 import { MAIN_INPUT } from "../job/graph.ts";
@@ -16,7 +17,6 @@ import { NO_OUTPUT } from "../task/attempt-files.ts";
 import type { OutputFolder } from "../task/outputs.ts";
 import { inputNamesOf, planJob, type Source, type StepPlan } from "../task/plan.ts";
 import { withJobFrames } from "../task/stack.ts";
-import { TaskRunner } from "../task/task-runner.ts";
 import { checkWellFormed } from "../types/utf8.ts";
 
 type Pair = [unknown, unknown];
@@ -65,11 +65,13 @@ export async function runInMemory<InK, InV, OutK, OutV, P>(
     const names = inputNamesOf(plans);
     const single = names.length === 1 && !plans[0]!.spec.inputs;
     const given = new Map(
-      names.map((name) => [name, checked(name, single ? input : (input as Record<string, unknown>)[name])]),
+      names.map((name) => [name, checked(name, single ? input : (input as Record<string, unknown>)?.[name])]),
     );
     const inputs = new Map(names.map((name, i) => [name, [saved(store, `input-${i}`, file, given.get(name)!)]]));
     const steps = plans.map((plan) => ({ ...plan, sources: plan.sources.map((source) => withPairs(source, given)) }));
-    const runner = new TaskRunner(SETUP, store, { output: (files, plan) => collecting(files, plan, parts, named) });
+    const runner = new SharedThreadTaskRunner(SETUP, store, {
+      output: (files, plan) => collecting(files, plan, parts, named),
+    });
     const driver = new Driver({ plans: steps, inputs, encoding: "utf-8", executor: new InlineExecutor(runner) });
     const { records, counters } = totalOf((await driver.run()).map(({ record }) => record));
     return { output: parts.flat(), parts, named: Object.fromEntries(named), records, counters } as MemoryResult<

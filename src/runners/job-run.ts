@@ -73,14 +73,17 @@ export class JobRun {
       return await this.#run();
     } catch (error) {
       const tasks = this.#journal?.finishedTasks;
-      if (tasks && !this.#committer?.beaten && isWorthKeeping(error, this.#options))
+      const { beaten, holdsOld } = this.#committer ?? {};
+      if (tasks && !beaten && !holdsOld && isWorthKeeping(error, this.#options))
         kept = { tasks, folders: this.#work.keep() };
       if (kept && signal?.aborted) onNotice?.(describeKept(kept));
       signal?.throwIfAborted();
       throw kept ? new JobError({ ...(error as JobError).failure, kept }) : error;
     } finally {
       await this.#cluster?.close();
-      if (!kept) this.#work.remove();
+      // The error has said where the old output is, so it must stay there.
+      if (this.#target && this.#committer?.holdsOld) this.#work.release();
+      else if (!kept) this.#work.remove();
     }
   }
 

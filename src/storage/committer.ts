@@ -155,6 +155,11 @@ function accessOf(tree: readonly Listed[]): Access {
   const allowed = (kind: Listed["kind"]): number =>
     results.filter((entry) => entry.kind === kind).reduce((bits, { mode }) => bits & mode, 0o777);
   const [folders, files] = [allowed("folder") | 0o700, allowed("file") | 0o600];
-  const setsGroupApart = [folders, files].some((mode) => (mode >> 3) & ~mode & 0o7);
+  if (results.some(({ group }) => group !== tree[0]!.group)) {
+    // No one group stands for several, so the new one gets only what everybody had.
+    const asOthers = (mode: number): number => mode & (0o707 | ((mode & 0o7) << 3));
+    return { folders: asOthers(folders), files: asOthers(files) };
+  }
+  const setsGroupApart = [folders, files].some((mode) => ((mode >> 3) ^ mode) & 0o7);
   return { folders, files, group: setsGroupApart ? tree[0]!.group : undefined };
 }

@@ -1,7 +1,7 @@
 // What walks over local input folders share.
 import { refusing, UsageError } from "../errors.ts";
 import { compareUtf8 } from "../types/utf8.ts";
-import { disk } from "./local.ts";
+import { disk } from "./disk.ts";
 
 export function looking<T>(name: string, operation: () => T): T {
   return refusing(`read the input ${name}`, operation);

@@ -4,9 +4,9 @@
 import { join } from "node:path";
 import { UsageError } from "../errors.ts";
 import { compareUtf8 } from "../types/utf8.ts";
+import { disk } from "./disk.ts";
 import { isHidden } from "./file-system.ts";
 import { entering, looking, namesIn } from "./folders.ts";
-import { disk } from "./local.ts";
 
 const INNERMOST_BRACES = /(?<!\\)\{([^{}]*)\}/;
 const TOKEN = /\[([!^]?)([^\]]+)\]|\\?(.)/gsu;

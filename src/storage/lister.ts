@@ -10,7 +10,7 @@ import { local } from "./local.ts";
 export type SubFolders = "read" | "skip" | "refuse";
 
 /** What jobs and file browsers leave beside data. Nobody misses these. */
-const NOT_DATA = /(^|[\\/])(_SUCCESS|\.howdah([\\/].*)?|\..*\.crc|\.DS_Store)$/s;
+const NOT_DATA = /(^|[\\/])(_SUCCESS|\.howdah([\\/].*)?|(\.[^\\/]*)?\.howdah-.*|\..*\.crc|\.DS_Store)$/s;
 
 export interface InputEntry extends FileEntry {
   /** Set if its path is not one of this machine. */

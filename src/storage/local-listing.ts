@@ -3,12 +3,12 @@
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { quietly, UsageError } from "../errors.ts";
+import type { Stats } from "./disk.ts";
+import { disk } from "./disk.ts";
 import type { Listed } from "./file-system.ts";
 import { isHidden } from "./file-system.ts";
 import { entering, looking, namesIn } from "./folders.ts";
 import { glob, isGlob } from "./glob.ts";
-import type { Stats } from "./local.ts";
-import { disk } from "./local.ts";
 import { tailChecksumOf } from "./local-reading.ts";
 
 /** A local path, from a path or a `file:` URL. */

@@ -3,14 +3,15 @@
 import { crc32 } from "node:zlib";
 import { JobError, trying } from "../errors.ts";
 import { KiB } from "../sizes.ts";
+import { disk } from "./disk.ts";
 import type { FileEntry } from "./file-system.ts";
 import { inputChanged } from "./file-system.ts";
-import { disk } from "./local.ts";
 
 /** Small enough that a chunk, and a string made of it, stay in the processor's cache and V8's young generation. */
 export const CHUNK_BYTES = 64 * KiB;
 const TAIL_BYTES = KiB;
 const LF = 0x0a;
+const CR = 0x0d;
 
 /** The bytes of a file that come just before `end`. */
 function bytesBefore(path: string, end: number, count: number): Buffer {
@@ -28,10 +29,15 @@ export function tailChecksumOf({ path, size }: FileEntry): number {
 }
 
 /** Where the last whole line ends, within the listed size. */
-function endOfLastLine({ path, size }: FileEntry): number {
+function endOfLastLine({ name, path, size }: FileEntry): number {
   for (let end = size; end > 0; end -= CHUNK_BYTES) {
-    const feed = bytesBefore(path, end, CHUNK_BYTES).lastIndexOf(LF);
-    if (feed >= 0) return Math.max(end - CHUNK_BYTES, 0) + feed + 1;
+    const bytes = bytesBefore(path, end, CHUNK_BYTES);
+    const start = end - bytes.length;
+    const feed = bytes.lastIndexOf(LF);
+    // A lone CR ends a line for some formats and not for others, so whole lines might be left out.
+    const cr = bytes.indexOf(CR, feed + 1);
+    if (cr >= 0 && start + cr < size - 1) throw inputChanged(name);
+    if (feed >= 0) return start + feed + 1;
   }
   return 0;
 }

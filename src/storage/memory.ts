@@ -10,8 +10,19 @@ import { CHUNK_BYTES } from "./local-reading.ts";
 export class MemoryFileSystem implements ScratchFileSystem {
   readonly #files = new Map<string, ByteWriter>();
 
-  async list(patterns: readonly string[]): Promise<Listing> {
-    return new Map(patterns.map((path) => [path, this.#under(path)]));
+  async list(patterns: readonly string[], recursive: boolean): Promise<Listing> {
+    return new Map(patterns.map((path) => [path, recursive ? this.#under(path) : this.#childrenOf(path)]));
+  }
+
+  /** As an object store does, it shows the names that go on past another slash as one folder. */
+  #childrenOf(folder: string): Listed[] | undefined {
+    const children = this.#under(folder)?.map((file): [string, Listed] => {
+      const slash = file.path.indexOf("/", folder.length + 1);
+      if (slash < 0) return [file.path, file];
+      const path = file.path.slice(0, slash);
+      return [path, { ...file, name: path, path, kind: "folder", hidden: isHidden(path.slice(folder.length + 1)) }];
+    });
+    return children && [...new Map(children).values()];
   }
 
   async tree(path: string): Promise<Listed[] | undefined> {

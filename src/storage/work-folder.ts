@@ -166,7 +166,7 @@ export class WorkFolder {
 
   /** Leaves the folder for a later run to resume, even while this process lives on. Returns what is left. */
   keep(): string[] {
-    this.#release();
+    this.release();
     quietly(() => this.#restoreOld());
     this.#rename(0);
     return [this.path, this.scratch!];
@@ -186,7 +186,8 @@ export class WorkFolder {
     this.#toucher = setInterval(touch, TOUCH_MS).unref();
   }
 
-  #release(): void {
+  /** Leaves the folder as it is, for the next run to this output to deal with. */
+  release(): void {
     clearInterval(this.#toucher);
     ours.delete(this.path);
   }
@@ -203,6 +204,10 @@ export class WorkFolder {
         local.write(join(this.path, "scratch"), fresh.scratch!);
         [this.scratch, fresh.scratch] = [fresh.scratch, undefined];
       });
+    } catch (error) {
+      // Held on to, it would look like a run in progress for as long as this process lives.
+      this.keep();
+      throw error;
     } finally {
       fresh.remove();
     }
@@ -226,7 +231,7 @@ export class WorkFolder {
       for (; this.#madeFrom && folder.startsWith(this.#madeFrom); folder = dirname(folder))
         disk.removeEmptyFolder(folder);
     });
-    this.#release();
+    this.release();
   }
 }
 

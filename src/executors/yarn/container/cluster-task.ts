@@ -21,8 +21,8 @@ import { encodingOf } from "../../../task/plan.ts";
 import type { TaskProgress } from "../../../task/progress.ts";
 import { taskName } from "../../../task/task.ts";
 import type { TaskHooks } from "../../../task/task-runner.ts";
-import { TaskRunner } from "../../../task/task-runner.ts";
 import { Sampler } from "../../../task/total-order.ts";
+import { SharedThreadTaskRunner } from "../../shared-thread.ts";
 import {
   type ClusterMap,
   FAILURES_FOLDER,
@@ -176,7 +176,9 @@ export class ClusterTask {
     const { step, outputName } = this.#manifest;
     const attemptId = this.#attemptId;
     const attempt = { id: "task", step, index, number: Number(attemptId.split("_").at(-1)), work };
-    const outcome = await settled(new TaskRunner(this.#setup, local, hooks, this.#progress).run(plan, attempt));
+    const outcome = await settled(
+      new SharedThreadTaskRunner(this.#setup, local, hooks, this.#progress).run(plan, attempt),
+    );
     if ("error" in outcome) throw unpackError(outcome.error);
     const files = outcome.files.map((file) => {
       const stored = placeOf(file, attemptId, outputName);
