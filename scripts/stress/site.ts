@@ -88,9 +88,9 @@ export class Site {
     return this.workFolders().some((name) => existsSync(join(this.#parent, name, "output", "_SUCCESS")));
   }
 
-  /** Whether a journal holds more than its first line, which says what the run is. */
+  /** Whether a journal holds more than its first two lines, which say what the run is and how it is split. */
   hasFinishedTask(): boolean {
-    return this.workFolders().some((name) => /\n.*\n/.test(textIfAny(join(this.#parent, name, "journal"))));
+    return this.workFolders().some((name) => /\n.*\n.*\n/.test(textIfAny(join(this.#parent, name, "journal"))));
   }
 
   async state(): Promise<State> {

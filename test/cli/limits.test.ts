@@ -5,11 +5,14 @@ import { gzipSync } from "node:zlib";
 import { run } from "howdah";
 import { expect, test } from "vitest";
 import { howdah, jobFile, ROOT } from "../support/command.ts";
+import { expectKeptUntilNextRun } from "../support/kept.ts";
 import { siteWith } from "../support/sites.ts";
 
 async function expectRefused(site, job, options, message) {
-  await expect(run(job, { ...site.options, ...options })).rejects.toThrow(message);
-  expect([existsSync(site.path("out")), site.leftovers()]).toEqual([false, []]);
+  const error = await run(job, { ...site.options, ...options }).catch((thrown) => thrown);
+  expect(error.message).toMatch(message);
+  expect(existsSync(site.path("out"))).toBe(false);
+  await expectKeptUntilNextRun(site, error.message);
 }
 
 const reference = (key) => `\${${key}}`;

@@ -52,6 +52,8 @@ export const ANSWERS = {
     "part-r-00002": lines("/about\tu3", "/help\tu2"),
   },
   "examples/join.ts": onePart("Ada\tpen", "Ben\tink", "Ben\tfolder", "Cy\t(no orders)"),
+  // The user u9 and the product glue are unknown, so their orders are left out.
+  "examples/sales-by-country.ts": onePart("UK\t1650", "US\t1260"),
   "examples/replicated-join.ts": { "part-m-00000": lines("Ben\tink", "Ada\tpen", "(unknown)\ttape", "Ben\tfolder") },
   "examples/top-ten.ts": onePart("pen=4,ink=3,notebook=2,tape=2,binder=1,clip=1,eraser=1,folder=1,glue=1,marker=1"),
   "examples/split-by-level.ts": {

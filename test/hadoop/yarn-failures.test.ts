@@ -58,8 +58,11 @@ test("a named output ends a job that prints its results at its first attempt", P
 });
 
 test("a container that YARN kills for its memory says which setting to raise", PATIENT, async () => {
-  const map =
-    "() => { globalThis.kept = new WebAssembly.Memory({ initial: 1 }); return new Promise((done) => setTimeout(done, 300_000)); }";
+  // A buffer that may grow reserves its address space at once.
+  const map = `() => {
+    globalThis.kept = Array.from({ length: 8 }, () => new ArrayBuffer(0, { maxByteLength: 2 ** 30 }));
+    return new Promise((done) => setTimeout(done, 300_000));
+  }`;
   const { status, stderr } = await failureOf(map, TWICE);
   expect(stderr).toMatch(
     /YARN killed a task for its memory: .* virtual memory used.*raise -D mapreduce\.map\.memory\.mb/,

@@ -5,7 +5,9 @@ import { agg, defineJob, param, pipeline, read, resultsOf, runInMemory, t, withP
 import { describe, expect, test } from "vitest";
 import { folderWith, howdah, jobFile } from "../support/command.ts";
 import { runOnText } from "../support/jobs.ts";
+import { expectKeptUntilNextRun } from "../support/kept.ts";
 import { resultFiles } from "../support/results.ts";
+import { siteWith } from "../support/sites.ts";
 
 const COUNTS = { key: t.text, value: t.long };
 const count = defineJob({ ...COUNTS, map: (_offset, line, ctx) => ctx.emit(line, 1), reduce: agg.sum(), reducers: 3 });
@@ -100,12 +102,13 @@ describe("a pipeline", () => {
       expect(files).toEqual({});
     });
 
-    test("cleans up when a later step fails", async () => {
-      const [folder, tmpDir] = [folderWith({ in: "bad\n" }), folderWith()];
-      const result = howdah(folder, ["run", job(), "in", "out", "--tmp-dir", tmpDir]);
+    test("keeps only its finished tasks when a later step fails", async () => {
+      const site = siteWith({ in: "bad\n" });
+      const result = howdah(site.cwd, ["run", job(), "in", "out", "--tmp-dir", "tmp"]);
       expect(result).toMatchObject({ status: 1, stderr: expect.stringMatching(/a bad word/) });
       expect(result.stderr).toMatch(/step 2/);
-      expect([readdirSync(tmpDir), readdirSync(folder)]).toEqual([[], ["in"]]);
+      expect(readdirSync(site.cwd).sort()).toEqual([site.leftovers()[0], "in", "tmp"]);
+      await expectKeptUntilNextRun(site, result.stderr);
     });
   });
 });

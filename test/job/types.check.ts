@@ -1,5 +1,5 @@
 // Compiled by types.test.ts, and never run.
-import { agg, defineJob, param, pipeline, read, resultsOf, runInMemory, t, withParams } from "howdah";
+import { agg, defineJob, join, param, pipeline, read, resultsOf, runInMemory, t, withParams } from "howdah";
 
 type Same<A, B> = (<T>() => T extends A ? 1 : 2) extends <T>() => T extends B ? 1 : 2 ? true : false;
 /** is<T>()(x) compiles only if x has exactly the type T, which "any" has not. */
@@ -92,4 +92,50 @@ defineJob({
     ctx.output("own", { key: t.date, value: t.null }).emit(user, null);
     is<Date[]>()([...ctx.spool(t.date)]);
   },
+});
+
+// Pipelines that are graphs.
+const both = join({
+  key: t.text,
+  left: { input: resultsOf(count), value: t.long },
+  right: {
+    input: resultsOf(invert),
+    value: t.boolean,
+    map(times, word, ctx) {
+      is<number>()(times);
+      is<string>()(word);
+      ctx.emit(word, times > 1);
+    },
+  },
+});
+type Both = [string, { left: number; right: boolean }][];
+is<Both>()((await runInMemory(pipeline(count, invert, both), "")).output);
+
+const withFiles = join({
+  kind: "anti",
+  key: t.text,
+  params: { stop: param.string() },
+  left: { input: resultsOf(count), value: t.long },
+  right: { name: "stops", value: t.null, map: (_offset, line, ctx) => ctx.emit(line, null) },
+});
+const graph = pipeline(count, withFiles, invert);
+is<[number, string][]>()((await runInMemory(graph, { input: "", stops: "" }, { params: { stop: "a" } })).output);
+// @ts-expect-error: the params of a join keep their types
+await runInMemory(graph, { input: "", stops: "" }, { params: { stop: 1 } });
+
+// A step may pass over its neighbour if a later one gathers the results.
+const again = defineJob({ input: resultsOf(count), key: t.text, value: t.long });
+is<Both>()((await runInMemory(pipeline(count, invert, again, both), "")).output);
+// @ts-expect-error: nothing would read the second step
+pipeline(count, invert, again);
+// @ts-expect-error: no step so far puts out numbers and text
+pipeline(count, flags, both);
+// @ts-expect-error: the step after a join takes what the join puts out
+pipeline(count, invert, both, flags);
+join({
+  key: t.text,
+  // @ts-expect-error: a side's map emits that side's type
+  left: { input: resultsOf(count), value: t.text, map: (word, times, ctx) => ctx.emit(word, times) },
+  // @ts-expect-error: a side's name is text
+  right: { name: 1, input: resultsOf(count), value: t.long },
 });

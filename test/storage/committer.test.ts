@@ -1,9 +1,10 @@
 // What may be replaced, and who gets to write the output.
-import { existsSync, renameSync, rmSync, symlinkSync, utimesSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, renameSync, rmSync, symlinkSync, utimesSync, writeFileSync } from "node:fs";
 import { run } from "howdah";
 import { describe, expect, test } from "vitest";
-import { jobFile } from "../support/command.ts";
+import { jobFile, partsOf } from "../support/command.ts";
 import { OLD_OUTPUT, siteWith, start, until } from "../support/sites.ts";
+import { watching } from "./disk.ts";
 
 describe("overwrite", () => {
   const overwrite = (site, more) => run("wordcount", { ...site.options, overwrite: true, ...more });
@@ -111,4 +112,14 @@ describe("of two runs to one output", () => {
     expect(await ended).toMatchObject({ status: 1, stderr: expect.stringMatching(/another run or program wrote out/) });
     expect([site.text(), site.leftovers()]).toEqual(["first\t1\n", []]);
   });
+});
+
+test("an old output that was moved aside for nothing stays where the error says", async () => {
+  const site = siteWith({ in: "new", ...OLD_OUTPUT });
+  const hook = (operation, _path, to) => {
+    if (operation === "move" && to === site.path("out")) mkdirSync(site.path("out/theirs"), { recursive: true });
+  };
+  const running = () => run("wordcount", { ...site.options, overwrite: true });
+  const { message } = await watching(site.cwd, hook, running).catch((error) => error);
+  expect(partsOf(/The old output is in (.*)/.exec(message)[1])).toEqual({ "part-r-00000": "old\n" });
 });

@@ -4,6 +4,7 @@ import { dirname, relative } from "node:path";
 import { JobError, run, UsageError } from "howdah";
 import { describe, expect, test } from "vitest";
 import { TINY_BUFFERS } from "../support/jobs.ts";
+import { expectOnlyKept } from "../support/kept.ts";
 import { countWords, OLD_OUTPUT, siteWith, sortedLines } from "../support/sites.ts";
 import { systemError, watching } from "./disk.ts";
 
@@ -77,7 +78,12 @@ describe.each([false, true])("with overwrite %s", (overwrite) => {
         failures++;
         expect(result instanceof JobError || result instanceof UsageError, `${hook.hit}: ${result.stack}`).toBe(true);
         expect(result.message, hook.hit).toContain(faultAt(position).reason);
-        expect([state(), site.leftovers()], hook.hit).toEqual([before, []]);
+        expect(state(), hook.hit).toBe(before);
+        const kept = expectOnlyKept(site, result.message);
+        if (/space/.test(result.message)) expect(kept, hook.hit).toEqual([]);
+        if (kept.length === 0) continue;
+        const resumed = await attempt(healthy, { resume: true });
+        expect([state(), site.leftovers(), resumed.reusedTasks > 0], hook.hit).toEqual(["right", [], true]);
       } else {
         expect([state(), result.records.MAP_INPUT_RECORDS], hook.hit).toEqual(["right", 48]);
         // It was the tidying that failed, which is then the next run's job.

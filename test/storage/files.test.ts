@@ -17,6 +17,7 @@ import { join } from "node:path";
 import { JobError, run } from "howdah";
 import { expect, test } from "vitest";
 import { folderWith, howdah, jobFile, ROOT } from "../support/command.ts";
+import { expectKeptUntilNextRun } from "../support/kept.ts";
 import { filesIn, OLD_OUTPUT, siteWith } from "../support/sites.ts";
 import { systemError, watching } from "./disk.ts";
 
@@ -27,7 +28,8 @@ async function expectFailure(site, running, message) {
   const error = await running.catch((thrown) => thrown);
   expect(error).toBeInstanceOf(JobError);
   expect(error.message).toMatch(message);
-  expect([existsSync(site.path("out")), site.leftovers()]).toEqual([false, []]);
+  expect(existsSync(site.path("out"))).toBe(false);
+  await expectKeptUntilNextRun(site, error.message);
 }
 
 test("a failed sync of a part that is still growing fails the run", async () => {
@@ -69,7 +71,11 @@ test.each(["out", "-"])("a finished part that was cut short does not reach %s", 
 });
 
 test.each([
-  ["grows", (path) => appendFileSync(path, "more\n"), /in changed while the job was running/],
+  [
+    "is rewritten at a larger size",
+    (path) => writeFileSync(path, "c\nd\nmore\n"),
+    /in changed while the job was running/,
+  ],
   ["is emptied", truncateSync, /in changed while the job was running/],
   ["is rewritten at the same size", (path) => writeFileSync(path, "c\nd\n"), /in changed while the job was running/],
   ["vanishes", rmSync, /cannot read .*in: no such file/],

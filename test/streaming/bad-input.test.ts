@@ -2,12 +2,15 @@ import { chmodSync, existsSync, readdirSync, readFileSync, statSync, symlinkSync
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { folderWith, howdah, partsOf } from "../support/command.ts";
+import { expectOnlyKept } from "../support/kept.ts";
+import { siteWith } from "../support/sites.ts";
 import { tarOf, tgzOf, zipOf } from "./archives.ts";
 
 function streaming(args, files = {}) {
-  const folder = folderWith({ in: "a\nb\n", "tmp/.keep": "", ...files });
+  const site = siteWith({ in: "a\nb\n", ...files });
+  const folder = site.cwd;
   const result = howdah(folder, ["streaming", "-input", "in", "-output", "out", "--tmp-dir", "tmp", ...args]);
-  expect(readdirSync(join(folder, "tmp"))).toEqual([".keep"]);
+  expectOnlyKept(site, result.stderr);
   expect(existsSync(join(folder, "out"))).toBe(result.status === 0);
   return { ...result, folder };
 }

@@ -111,7 +111,6 @@ describe("behaviours", () => {
   test.each([
     ["one of two inputs is missing", undefined, /nope does not exist/],
     ["glob matches nothing", undefined, /matches no files/],
-    ["zero-byte .gz", undefined, /gzip data is truncated/],
     ["mapper throws", `${IDENTITY}, map() { throw new Error("boom"); }`, /boom/],
     [
       "null map value into a shuffle",
@@ -126,6 +125,13 @@ describe("behaviours", () => {
     expect(error).toBeInstanceOf(probe.outcome === "failed" ? JobError : UsageError);
     expect(error.message).toMatch(cause);
     expect(existsSync(join(folder, "new"))).toBe(false);
+  });
+
+  test("zero-byte .gz, which fails in Hadoop, has no records", async () => {
+    const { probe, output, start } = prepare("zero-byte .gz");
+    expect(probe.outcome).toBe("failed");
+    expect((await start()).records.MAP_INPUT_RECORDS).toBe(0);
+    expect(partsOf(output)).toEqual({ "part-r-00000": "" });
   });
 
   test("output directory exists and is empty", async () => {

@@ -4,6 +4,7 @@ import { run } from "howdah";
 import { expect, test } from "vitest";
 import { howdah, jobFile } from "../support/command.ts";
 import { listing } from "../support/jobs.ts";
+import { expectKeptUntilNextRun } from "../support/kept.ts";
 import { siteWith } from "../support/sites.ts";
 
 const siteOf = (spec, input) => siteWith({ in: input, "job.ts": jobFile(`key: t.text, value: t.int, ${spec}`) });
@@ -50,12 +51,18 @@ const MANY = Array.from({ length: 6 }, (_, i) => `ok${i}\nbad${i}\n`).join("");
 
 test.each([
   ["the default is to stop", {}, /^map failed: Error: no bad0/],
-  ["the limit holds in one task", { skipBad: 5 }, /more bad records than the 5 of --skip-bad.*no bad5.*line 12/s],
-  ["the limit holds across tasks", { skipBad: 5, splitSize: 9 }, /more bad records than the 5 of --skip-bad/],
+  ["the limit holds in one task", { skipBad: 5 }, /^too many bad records \(limit 5\).*no bad5.*line 12/s],
+  [
+    "the limit holds across tasks",
+    { skipBad: 5, splitSize: 9 },
+    /^too many bad records \(limit 5\)\. Run without --skip-bad/,
+  ],
 ])("%s", async (_name, options, message) => {
   const site = siteOf(THROWING, MANY);
-  await expect(runOn(site, options)).rejects.toThrow(message);
-  expect([existsSync(site.path("out")), site.leftovers()]).toEqual([false, []]);
+  const error = await runOn(site, options).catch((thrown) => thrown);
+  expect(error.message).toMatch(message);
+  expect(existsSync(site.path("out"))).toBe(false);
+  await expectKeptUntilNextRun(site, error.message);
 });
 
 test("the list of all tasks is in input order, counted in the summary, and hidden from the next job", async () => {

@@ -111,11 +111,15 @@ test("howdah fs keeps a bare path local when it hands a command over", () => {
   ]);
 });
 
-/** A client whose `-ls` shows, for every path, the files that the script `names` gives. */
+/** A client whose `-ls` shows, for every path, the files that the script `names` gives. With -d it is a folder. */
 const listing = (names) => `
   if (args.includes("-ls")) {
     const show = (path) => console.log("-rw-r--r--   1 me staff  0 2026-01-02 03:04 " + path);
-    for (const path of args.slice(args.indexOf("--") + 1)) path.startsWith("file:") ? show(path) : (${names}).forEach(show);
+    for (const path of args.slice(args.indexOf("--") + 1)) {
+      if (path.startsWith("file:")) show(path);
+      else if (args.includes("-d")) console.log("drwxr-xr-x   - me staff  0 2026-01-02 03:04 " + path);
+      else (${names}).forEach(show);
+    }
   }`;
 
 test("--overwrite spares an output that has gained a file during the run", () => {
