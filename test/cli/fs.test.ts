@@ -75,7 +75,7 @@ describe("-cat", () => {
 });
 
 test("-ls", () => {
-  const folder = folderWith({ "d/a": "x".repeat(1536), "d/b": "x".repeat(2048), "d/.a.crc": "", "d/sub/c": "" });
+  const folder = folderWith({ "d/a": "x".repeat(1536), "d/b": "x".repeat(2048), "d/.a.crc": "crc\0", "d/sub/c": "" });
   chmodSync(join(folder, "d/a"), 0o640);
   utimesSync(join(folder, "d/a"), 0, new Date("2020-01-02T03:04:05Z"));
   const lines = fs(folder, "-ls d/", { env: { TZ: "Asia/Tokyo" } }).stdout.split("\n");
@@ -87,7 +87,13 @@ test("-ls", () => {
 });
 
 describe("-getmerge", () => {
-  const OUT = { "out/part-1": "b", "out/part-0": "a", "out/part-2": "", "out/_SUCCESS": "", "out/.part-0.crc": "crc" };
+  const OUT = {
+    "out/part-1": "b",
+    "out/part-0": "a",
+    "out/part-2": "",
+    "out/_SUCCESS": "",
+    "out/.part-0.crc": "crc\0",
+  };
 
   test("joins the parts in order, and replaces a file only with -f", () => {
     const folder = folderWith(OUT);
@@ -120,7 +126,7 @@ describe("-put and -get", () => {
   });
 
   test("-f replaces a file, and Hadoop's checksum of the old one goes", () => {
-    const folder = folderWith({ a: "1", b: "2", ".b.crc": "old" });
+    const folder = folderWith({ a: "1", b: "2", ".b.crc": "crc\0old" });
     expect(fs(folder, "-put -f a b").status).toBe(0);
     expect(tree(folder)).toEqual({ a: "1", b: "1" });
   });

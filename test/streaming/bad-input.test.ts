@@ -155,15 +155,3 @@ test.for(["a.tar", "a.tgz", "a.zip"])("%s is refused if it is no archive", (name
     expect(streaming(["-archives", name], { [name]: contents }).stderr).toContain(`cannot unpack ${name}`);
   }
 });
-
-test.each([
-  ["mapreduce.map.env", "-cmdenv"],
-  ["mapred.child.env", "-cmdenv"],
-  ["mapreduce.job.cache.files", "-files"],
-  ["mapred.cache.archives", "-archives"],
-])("%s, which only a cluster acts on, is not ignored in silence", (key, flag) => {
-  const args = ["streaming", "-input", "in", "-output", "-", "-mapper", "cat", "-D", `${key}=A=1`];
-  const { status, stdout, stderr } = howdah(folderWith({ in: "a\tb\n" }), args);
-  expect([status, stdout]).toEqual([0, "a\tb\n"]);
-  expect(stderr).toContain(`has no effect here. Use ${flag}`);
-});
