@@ -4,11 +4,13 @@ import { chmodSync, readdirSync, rmSync } from "node:fs";
 import esbuild from "esbuild";
 import { build } from "rolldown";
 import manifest from "../package.json" with { type: "json" };
+import { buildKernels } from "./build-kernels.ts";
 
 const builtIns = readdirSync("src/patterns")
   .filter((file) => file.endsWith(".ts"))
   .map((file) => [`job.${file.slice(0, -".ts".length)}`, `src/patterns/${file}`]);
 
+await buildKernels();
 rmSync("dist", { recursive: true, force: true });
 await build({
   input: {

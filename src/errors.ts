@@ -13,6 +13,10 @@ export class ValueError extends HowdahError {
   override readonly name = "ValueError";
 }
 
+export function lateEmit(): HowdahError {
+  return new HowdahError("emit was called after its task had ended. Return or await the promise that calls it");
+}
+
 /** An input format cannot read the record at `offset`. The task adds the file and the line. */
 export class RecordError extends HowdahError {
   override readonly name = "RecordError";

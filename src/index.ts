@@ -7,7 +7,15 @@ export * from "./job/aggregators/index.ts";
 export { Configuration } from "./job/configuration.ts";
 export type { Context, Emitter, Mapper, NamedOutput, Reducer, TaskIdentity } from "./job/context.ts";
 export type { Counter, CounterValues, RecordCounts } from "./job/counters.ts";
-export { type Batch, batchOf, type InputFile, type InputFormat, type Split } from "./job/input-format.ts";
+export { emitEach } from "./job/emit-each.ts";
+export {
+  type Batch,
+  type ByteRange,
+  batchOf,
+  type InputFile,
+  type InputFormat,
+  type Split,
+} from "./job/input-format.ts";
 export { defineJob, type Job, type JobSpec } from "./job/job.ts";
 export type { OutputFormat, OutputTypes, PartFile, RecordWriter } from "./job/output-format.ts";
 export { type Param, param } from "./job/params.ts";

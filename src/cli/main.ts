@@ -6,6 +6,7 @@ import { disk } from "../storage/local.ts";
 import { exit } from "./exit.ts";
 import { table } from "./flags.ts";
 import { print, tell } from "./terminal.ts";
+import { tuneForThreads } from "./tuning.ts";
 
 interface Command {
   readonly summary: string;
@@ -58,5 +59,6 @@ async function exitCode(interrupt: AbortController): Promise<number> {
   }
 }
 
+tuneForThreads();
 const interrupt = new AbortController();
 await exit(await exitCode(interrupt), interrupt.signal.reason);

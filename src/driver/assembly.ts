@@ -5,10 +5,10 @@ import { trying } from "../errors.ts";
 import { SUCCESS_FILE } from "../storage/committer.ts";
 import { interruptible, yieldToEventLoop } from "../storage/interruptible.ts";
 import { disk, local } from "../storage/local.ts";
-import type { WorkFolder } from "../storage/work-folder.ts";
+import type { Folders, WorkFolder } from "../storage/work-folder.ts";
 import { WriteBehind } from "../storage/write-behind.ts";
 import type { SavedFile } from "../task/attempt-files.ts";
-import { checkedPathOf } from "../task/attempt-files.ts";
+import { checkedPathOf, contentsOf } from "../task/attempt-files.ts";
 import type { RunRecord } from "./record.ts";
 import { RECORD_FILE } from "./record.ts";
 
@@ -32,11 +32,11 @@ export function assemble(
       paths.add(path);
       return path;
     };
-    for (const file of files) {
+    const byName = new Map<string, SavedFile[]>();
+    for (const file of files) byName.set(file.name, [...(byName.get(file.name) ?? []), file]);
+    for (const [name, pieces] of byName) {
       await yieldToEventLoop(signal);
-      const [from, to] = [checkedPathOf(file, work.folders), join(work.output, file.name)];
-      if (paths.has(to)) await append(from, to, signal);
-      else disk.move(from, place(file.name));
+      await joinPieces(pieces, work.folders, place(name), signal);
     }
     local.write(place(RECORD_FILE), `${JSON.stringify(record)}\n`);
     place(SUCCESS_FILE);
@@ -52,15 +52,37 @@ export function assemble(
   });
 }
 
-async function append(from: string, to: string, signal: AbortSignal | undefined): Promise<void> {
-  const behind = new WriteBehind(to);
+/** The file that holds the first piece becomes the whole, and the pieces that are not in it yet are copied there. */
+async function joinPieces(
+  pieces: readonly SavedFile[],
+  folders: Folders,
+  to: string,
+  signal: AbortSignal | undefined,
+): Promise<void> {
+  let size = 0;
+  const placed = pieces.map((piece) => {
+    size += piece.size;
+    return { piece, path: checkedPathOf(piece, folders), position: size - piece.size };
+  });
+  const base = placed[0]!.path;
+  // A task that ran again after a resume may have changed its size, and with that the places of the others.
+  const usable = placed.every(({ piece, path, position }) => path !== base || (piece.offset ?? 0) === position);
+  const whole = usable ? base : to;
+  const behind = new WriteBehind(whole);
   try {
-    for await (const chunk of interruptible(local.read(local.entry(from)), signal)) {
-      local.write(to, chunk);
-      behind.grew(chunk.length);
+    for (let { piece, path, position } of placed) {
+      if (path === whole) continue;
+      for await (const chunk of interruptible(contentsOf(piece, folders), signal)) {
+        local.write(whole, chunk, position);
+        position += chunk.length;
+        behind.grew(chunk.length);
+      }
+      if (piece.offset === undefined) local.delete(path);
     }
-    local.delete(from);
   } finally {
     await behind.close();
   }
+  // An attempt that failed may have written past the end.
+  if (placed[0]!.piece.offset !== undefined) disk.truncate(whole, size);
+  if (usable) disk.move(whole, to);
 }

@@ -1,10 +1,14 @@
 // Takes a job through its steps, and each step through its phases: sample, map, reduce. Nothing else does.
 
-import { JobError } from "../errors.ts";
+import { JobError, trying } from "../errors.ts";
+import { checkSameColumns } from "../formats/text/separators.ts";
+import type { SeparatorCounts } from "../job/output-format.ts";
 import type { Run } from "../shuffle/run.ts";
 import type { InputEntry } from "../storage/lister.ts";
+import { WriteBehind } from "../storage/write-behind.ts";
 import type { PlannedMap, Success } from "../task/attempt.ts";
 import type { SavedFile } from "../task/attempt-files.ts";
+import { pathOf } from "../task/attempt-files.ts";
 import { tooManyBad } from "../task/mapper.ts";
 import type { StepPlan } from "../task/plan.ts";
 import type { Bounds } from "../task/total-order.ts";
@@ -12,12 +16,11 @@ import { needsSample, Sampler } from "../task/total-order.ts";
 import type { Executor, PendingTask, Phase } from "./executor.ts";
 import type { Journal, Stage } from "./journal.ts";
 import { mapBytes, planMaps, splitBytesOf } from "./map-plan.ts";
-import type { RunOptions } from "./options.ts";
+import type { Progress, RunOptions } from "./options.ts";
 import type { AttemptRecord, StepRecord } from "./record.ts";
-import { planReduces } from "./reduce-plan.ts";
+import { planMerges, planReduces } from "./reduce-plan.ts";
 import type { FinishedTask } from "./step-record.ts";
 import { stepRecord } from "./step-record.ts";
-import type { StoredFile } from "./task-files.ts";
 import { TaskFiles } from "./task-files.ts";
 
 export interface DriverSetup extends Pick<RunOptions, "splitSize" | "signal" | "onProgress"> {
@@ -28,6 +31,8 @@ export interface DriverSetup extends Pick<RunOptions, "splitSize" | "signal" | "
   readonly executor: Executor;
   /** Without one, nothing is noted or reused. */
   readonly journal?: Journal | undefined;
+  /** Whether the results will be synced, so that the disk may as well start on them. */
+  readonly durable?: boolean;
   /** Is shown the runs of each step before they are reduced. */
   readonly onMapped?: (plan: StepPlan, tasks: readonly FinishedTask[]) => Promise<void>;
 }
@@ -37,7 +42,7 @@ export interface StepResult {
   readonly record: StepRecord;
 }
 
-const isIntermediate = ({ folder }: StoredFile): boolean => folder === "scratch";
+const isIntermediate = ({ folder }: SavedFile): boolean => folder === "scratch";
 
 export class Driver {
   /** Of the steps that have finished, in order. */
@@ -60,11 +65,15 @@ export class Driver {
     for (const plan of plans.slice(this.results.length, end)) {
       const tasks = await this.#runStep(plan);
       const result = { files: tasks.flatMap(({ success }) => success.files), record: stepRecord(plan, tasks) };
+      checkColumns(result.files);
       this.results.push(result);
       if (plan.last) break;
       journal?.note([plan.step, "step"], 0, result);
       const spent = this.results.filter((_, step) => this.#lastReaderOf(step) === plan.step);
-      await this.#files.remove([...spent.flatMap(({ files }) => files.filter(isIntermediate)), ...runFilesOf(tasks)]);
+      await this.#files.remove(
+        spent.flatMap(({ files }) => files.filter(isIntermediate)),
+        runsOf(tasks),
+      );
     }
     return this.results;
   }
@@ -122,7 +131,13 @@ export class Driver {
     if (!needsSample(plan)) return { sampled: [] };
     const sampler = new Sampler(plan);
     const tasks = maps.map((map, index) => ({ index, work: { ...map, kind: "sample" as const } }));
-    const sampled = await this.#runPhase(plan, "sample", tasks, sum(maps, mapBytes), sampler);
+    const sampled = await this.#runPhase(
+      plan,
+      "sample",
+      tasks,
+      sum(maps, mapBytes),
+      ({ sample }) => sample && sampler.merge(sample),
+    );
     return { bounds: sampler.bounds(), sampled };
   }
 
@@ -143,15 +158,41 @@ export class Driver {
 
   async #reduce(plan: StepPlan, mapped: readonly FinishedTask[]): Promise<FinishedTask[]> {
     if (plan.reducers === 0) return [];
-    const runs = runsOf(mapped);
-    const workers = this.#decide([plan.step, "ranges"], () => this.#setup.executor.workers);
+    const { executor, durable } = this.#setup;
+    const workers = this.#decide([plan.step, "ranges"], () => executor.workers);
+    const merged = await this.#merge(plan, planMerges(plan, runsOf(mapped), workers) ?? []);
+    const runs = runsOf(merged.length > 0 ? merged : mapped);
     const tasks = planReduces(plan, runs, workers, this.#files.runs);
-    return this.#runPhase(
+    // No one task sees a shared part grow.
+    const shared = new Map<string, WriteBehind>();
+    const onDone = ({ files }: Success): void => {
+      for (const file of files.filter(({ offset }) => durable && offset !== undefined)) {
+        if (!shared.has(file.stored)) shared.set(file.stored, new WriteBehind(pathOf(file, executor.folders)));
+        trying("write the output", () => shared.get(file.stored)!.grew(file.size));
+      }
+    };
+    const closeAll = () =>
+      trying("write the output", () => Promise.all(Array.from(shared.values(), (behind) => behind.close())));
+    const reduced = await this.#runPhase(
       plan,
       "reduce",
       tasks,
-      sum(runs, (run) => run.directory),
-    );
+      sum(runs, (run) => run.index),
+      onDone,
+    ).finally(closeAll);
+    await this.#files.remove([], runsOf(merged));
+    return [...merged, ...reduced];
+  }
+
+  /** Makes one run of each group. This is quick beside the phases that are noted and shown, so it is neither. */
+  async #merge(plan: StepPlan, groups: readonly Run[][]): Promise<FinishedTask[]> {
+    const tasks = groups.map((runs, index) => ({ index, work: { kind: "merge" as const, runs } }));
+    const merged: FinishedTask[] = [];
+    const done: Phase["done"] = (task, success, attempts) => {
+      merged[task.index] = { ...task, success, attempts };
+    };
+    if (tasks.length > 0) await this.#setup.executor.run({ plan, name: "merge", tasks, done, progress() {} });
+    return merged;
   }
 
   /** A resumed run divides the work as the first one did, whatever its own workers, or no task would fit. */
@@ -166,10 +207,10 @@ export class Driver {
 
   async #runPhase(
     plan: StepPlan,
-    name: Phase["name"],
+    name: Progress["phase"],
     all: readonly PendingTask[],
     totalBytes: number,
-    sampler?: Sampler,
+    onDone?: (success: Success) => void,
   ): Promise<FinishedTask[]> {
     const { plans, executor, journal, signal, onProgress } = this.#setup;
     const finished: FinishedTask[] = [];
@@ -182,12 +223,12 @@ export class Driver {
       tasks: 0,
       totalTasks: all.length,
     };
-    const finish = (position: number, { sample, ...success }: Success, attempts: readonly AttemptRecord[]): void => {
-      finished[position] = { ...all[position]!, success, attempts };
+    const finish = (position: number, success: Success, attempts: readonly AttemptRecord[]): void => {
+      finished[position] = { ...all[position]!, success: { ...success, sample: undefined }, attempts };
       now.bytes += success.inputBytes;
       now.tasks++;
-      if (!sampler) this.#countSkipped(plan, success.report.skipped);
-      else if (sample) sampler.merge(sample);
+      if (name !== "sample") this.#countSkipped(plan, success.report.skipped);
+      onDone?.(success);
     };
     const progress = (running: number): void =>
       onProgress?.({
@@ -198,10 +239,12 @@ export class Driver {
     const positions = new Map<PendingTask, number>();
     for (const [position, task] of all.entries()) {
       const saved = journal?.recall<Success>([plan.step, name], position);
-      if (saved && (await this.#files.intact([...saved.files, ...runFilesOf([{ success: saved }])])))
-        finish(position, saved, []);
+      if (saved && (await this.#files.intact(saved.files, saved.runs))) finish(position, saved, []);
       else positions.set(task, position);
     }
+    // A piece that was reused tells no size, so the others could not learn their places.
+    if (name === "reduce" && now.tasks > 0)
+      for (const { work } of positions.keys()) Object.assign(work, { placement: undefined });
     const done: Phase["done"] = (task, success, attempts) => {
       journal?.note([plan.step, name], positions.get(task)!, success);
       finish(positions.get(task)!, success, attempts);
@@ -223,8 +266,13 @@ export function runsOf(tasks: readonly Pick<FinishedTask, "success">[]): Run[] {
   return tasks.flatMap(({ success }) => success.runs ?? []);
 }
 
-function runFilesOf(tasks: readonly Pick<FinishedTask, "success">[]): StoredFile[] {
-  return runsOf(tasks).map(({ name, size, checksum }) => ({ folder: "scratch", stored: name, size, checksum }));
+/** The files of one output are read as one table, whichever tasks wrote them. */
+function checkColumns(files: readonly SavedFile[]): void {
+  const firsts = new Map<string, SeparatorCounts>();
+  for (const { name, separators } of files) {
+    const output = name.replace(/(-[mr])?-\d+(\.\w+)?$/, "");
+    if (separators) checkSameColumns(firsts.get(output) ?? firsts.set(output, separators).get(output)!, separators);
+  }
 }
 
 function sum<T>(items: readonly T[], amountOf: (item: T) => number): number {

@@ -34,11 +34,13 @@ export function stepRecord({ reducers, fold, spec, conf }: StepPlan, tasks: read
     heavyKeys: conf.getBoolean(RECORD_KEYS_SETTING)
       ? heaviest
       : heaviest.map(({ records, exact }) => ({ records, exact })),
-    tasks: tasks.map(taskRecord),
+    tasks: tasks.flatMap(taskRecord),
   };
 }
 
-function taskRecord({ index, work, success, attempts }: FinishedTask): TaskRecord {
+function taskRecord({ index, work, success, attempts }: FinishedTask): TaskRecord | never[] {
+  // These show only in the count of merges.
+  if (work.kind === "merge") return [];
   const { records, shuffle } = success.report;
   const reducing = work.kind === "reduce";
   const [first] = reducing ? [] : work.splits;

@@ -2,14 +2,14 @@
 
 import { crc32 } from "node:zlib";
 import { JobError, trying } from "../errors.ts";
+import type { Run } from "../shuffle/run.ts";
+import { checkRun } from "../shuffle/run-reader.ts";
 import { RunStore } from "../shuffle/store.ts";
-import { interruptible } from "../storage/interruptible.ts";
+import { interruptible, yieldToEventLoop } from "../storage/interruptible.ts";
 import type { InputEntry } from "../storage/lister.ts";
 import type { SavedFile } from "../task/attempt-files.ts";
-import { pathOf } from "../task/attempt-files.ts";
+import { contentsOf, pathOf } from "../task/attempt-files.ts";
 import type { Executor } from "./executor.ts";
-
-export type StoredFile = Pick<SavedFile, "folder" | "stored" | "size" | "checksum">;
 
 export class TaskFiles {
   /** Missing on a cluster, where the files are out of reach and the store checks them itself. */
@@ -24,21 +24,21 @@ export class TaskFiles {
     this.#signal = signal;
   }
 
-  /** Whether they all still have their length and their checksum. */
-  async intact(files: readonly StoredFile[]): Promise<boolean> {
-    for (const file of files) {
-      const found = await this.#checksumOf(file).catch(() => this.#signal?.throwIfAborted());
-      if (found !== file.checksum) return false;
+  /** Whether they all still have their length and their checksums. */
+  async intact(files: readonly SavedFile[], runs: readonly Run[] = []): Promise<boolean> {
+    try {
+      for (const run of runs) for (const _ of checkRun(this.runs!, run)) await yieldToEventLoop(this.#signal);
+      for (const file of files) {
+        let checksum = 0;
+        const chunks = contentsOf(file, this.#executor.folders, this.runs!.files);
+        for await (const chunk of interruptible(chunks, this.#signal)) checksum = crc32(chunk, checksum);
+        if (checksum !== file.checksum) return false;
+      }
+      return true;
+    } catch {
+      this.#signal?.throwIfAborted();
+      return false;
     }
-    return true;
-  }
-
-  async #checksumOf(file: StoredFile): Promise<number | undefined> {
-    const store = this.runs!.files;
-    const entry = store.entry(pathOf(file, this.#executor.folders));
-    let checksum = 0;
-    for await (const chunk of interruptible(store.read(entry), this.#signal)) checksum = crc32(chunk, checksum);
-    return entry.size === file.size ? checksum : undefined;
   }
 
   /** Unlike a run, a part has no checksums inside, so it is checked whole before a later step reads it. */
@@ -49,16 +49,17 @@ export class TaskFiles {
       const [name, path] = [`${label}/${part.name}`, pathOf(part, this.#executor.folders)];
       const remote = { name, path, size: part.size, modifiedMs: 0, remote: true };
       entries.push(store ? trying(`read the scratch file ${path}`, () => store.entry(path, name)) : remote);
-      if (store && !(await this.intact([part]))) {
+      if (store && !(await this.intact([part])))
         throw new JobError({ reason: `the scratch file ${path} is corrupt. Check the disk` });
-      }
     }
     return entries;
   }
 
-  async remove(files: readonly StoredFile[]): Promise<void> {
+  async remove(files: readonly SavedFile[], runs: readonly Run[]): Promise<void> {
     const { store, folders } = this.#executor;
-    if (files.length > 0)
-      await trying("remove a scratch file", () => store.remove(files.map((file) => pathOf(file, folders))));
+    const paths = [...files, ...runs.map(({ name }) => ({ folder: "scratch" as const, stored: name }))].map((file) =>
+      pathOf(file, folders),
+    );
+    if (paths.length > 0) await trying("remove a scratch file", () => store.remove(paths));
   }
 }

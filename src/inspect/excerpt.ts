@@ -2,7 +2,7 @@
 import { RecordError } from "../errors.ts";
 import type { Batch, InputFormat, Split } from "../job/input-format.ts";
 import { readFailure } from "../task/input-failure.ts";
-import type { FileSplit, MapInput } from "../task/mapper.ts";
+import type { FileSplit, MapInput } from "../task/map-input.ts";
 import type { Source, StepPlan } from "../task/plan.ts";
 
 /** The records of a split from number `from` up to `to`. One that cannot be read counts too. */

@@ -2,7 +2,7 @@
 import { isUtf8 } from "node:buffer";
 import { inspect } from "node:util";
 import { escapeControlChars, UsageError } from "../errors.ts";
-import type { ByteRange } from "../formats/text/lines.ts";
+import type { ByteRange } from "../job/input-format.ts";
 import type { OutputTypes } from "../job/output-format.ts";
 import { ByteWriter } from "../types/byte-writer.ts";
 import type { Type } from "../types/type.ts";

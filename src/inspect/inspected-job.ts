@@ -13,7 +13,7 @@ import { newAttemptId } from "../task/attempt.ts";
 import { NO_OUTPUT } from "../task/attempt-files.ts";
 import { inJobCode } from "../task/failure.ts";
 import { Groups } from "../task/groups.ts";
-import type { MapInput } from "../task/mapper.ts";
+import type { MapInput } from "../task/map-input.ts";
 import { withMerge } from "../task/merging.ts";
 import type { OutputFolder } from "../task/outputs.ts";
 import type { StepPlan } from "../task/plan.ts";

@@ -18,6 +18,8 @@ export interface Emitter<K, V> {
   readonly emit: (key: K, value: V) => void;
   /** `emit` for a `t.text`, `t.rawText` or `t.bytes` key given as a range of bytes. No string is made. */
   readonly emitBytes: (bytes: Uint8Array, start: number, end: number, value: V) => void;
+  /** `emitBytes` for each word of the range. Words are parted by spaces, tabs, line breaks and form feeds. */
+  readonly emitWords: (bytes: Uint8Array, start: number, end: number, value: V) => void;
 }
 
 /** The types of a named output, and its format if that is not the job's. */

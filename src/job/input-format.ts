@@ -23,6 +23,19 @@ export interface Split<Detail = unknown> {
   readonly detail?: Detail;
 }
 
+/** `bytes[start]` up to but not including `bytes[end]`. The bytes around it belong to other records. */
+export interface ByteRange {
+  readonly bytes: Buffer;
+  readonly start: number;
+  readonly end: number;
+}
+
+/** Whole lines, as they lie in a file. */
+export interface TextBlock extends ByteRange {
+  /** Whether CR and CRLF end a line, as LF does. */
+  readonly anyEnding: boolean;
+}
+
 /**
  * The records of one chunk, as a cursor: reading is asynchronous per chunk and synchronous per record.
  * `next` throws a RecordError for a bad record, having stepped over it.
@@ -34,6 +47,8 @@ export interface Batch<K, V> {
   readonly value: V;
   /** Where the record starts in the file, for messages. */
   readonly offset?: number | undefined;
+  /** If the records are plain lines and none is bad, all of them at once. It is asked before the first `next`. */
+  asBlock?(): TextBlock | undefined;
 }
 
 export interface InputFormat<K, V, Detail = unknown> {

@@ -1,4 +1,6 @@
+import type { PairBatch } from "../kernels/batch.ts";
 import type { Type } from "../types/type.ts";
+import type { PrintedCell } from "./aggregators/cells.ts";
 import type { Configuration } from "./configuration.ts";
 
 /** A part file being written. */
@@ -16,11 +18,34 @@ export interface OutputTypes<K, V> {
   readonly value: Type<V>;
 }
 
+/** Pairs in key order that are still in the kernels' memory. A mark says that a key is that of the pair before. */
+export interface SortedPairs {
+  readonly batch: PairBatch;
+  /** The first pair that has not been dealt with. */
+  position: number;
+  /** Before each key. */
+  readonly partitionBytes: number;
+}
+
+/** How often each text field of a record holds the separator, but for the last field. */
+export interface SeparatorCounts {
+  readonly counts: readonly number[];
+  /** The fields, for a message. */
+  readonly example: string;
+}
+
 /** Writes the records of one part. A ValueError must leave nothing of its record behind. */
 export interface RecordWriter<K, V> {
   write(key: K, value: V): void;
   /** A shortcut for keys that are byte strings and already checked. Without it, the key is decoded for `write`. */
   writeBytes?(view: DataView, start: number, end: number, value: V): void;
+  /**
+   * A shortcut for whole batches: writes as many pairs as it easily can, and returns how many keys those had.
+   * With `cells` the values are an aggregator's, and otherwise `t.null`.
+   */
+  writePairs?(pairs: SortedPairs, cells: readonly PrintedCell[] | undefined): number;
+  /** Set if columns would shift unless this is the same for all the files of an output. */
+  readonly separators?: SeparatorCounts | undefined;
   /** Writes what is left. Not called after a failure. */
   close(): void;
 }

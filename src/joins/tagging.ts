@@ -59,6 +59,7 @@ export function tagging(
         output: (name: string, own = types) => ctx.output(name, own),
         emit: (key, value) => ctx.emit(key, tag(value)),
         emitBytes: (bytes, start, end, value) => ctx.emitBytes(bytes, start, end, tag(value)),
+        emitWords: (bytes, start, end, value) => ctx.emitWords(bytes, start, end, tag(value)),
       };
       return this.#mapper.setup?.(this.#ctx);
     }

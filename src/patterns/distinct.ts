@@ -1,7 +1,5 @@
-import { agg, defineJob, t } from "howdah";
-import { emitLine, exactLines, exactOutput } from "./shared/lines.ts";
-
-const nothing = (): null => null;
+import { agg, defineJob, emitEach, t } from "howdah";
+import { exactLines, exactOutput } from "./shared/lines.ts";
 
 export default defineJob({
   description: `Keep one of each line, sorted, as LC_ALL=C sort -u does
@@ -10,18 +8,10 @@ export default defineJob({
   input: exactLines,
   key: t.rawText,
   value: t.null,
-  map: emitLine,
+  map: emitEach.line(null),
   output: exactOutput,
   totalOrder: true,
   // As an aggregator, it drops repeats before the shuffle and leaves the lines as bytes.
   needsReduce: true,
-  reduce: agg.define({
-    state: t.null,
-    stateBytes: 8,
-    result: t.null,
-    start: nothing,
-    add: nothing,
-    merge: nothing,
-    finish: nothing,
-  }),
+  reduce: agg.min(),
 });

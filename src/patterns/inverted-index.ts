@@ -1,13 +1,14 @@
 // A posting crosses the shuffle as one integer: the line's offset times the number of files, plus the file's index.
-import { type ByteRange, ByteWriter, type Context, defineJob, read, t, write } from "howdah";
+import { type ByteRange, type Context, defineJob, read, t, write } from "howdah";
 import { escaped } from "./shared/escapes.ts";
 import { fileIndexes, fileLabels } from "./shared/files.ts";
-import { emitWords } from "./shared/words.ts";
 
 /** A word's line is made in pieces of about this size, however long it is. */
 const PIECE_BYTES = 32 * 1024;
 
 const SEPARATOR = ", ";
+/** Of a safe integer, with room to write a word past them. */
+const MAX_DIGITS = 20;
 
 class PostingMapper {
   #indexes = new Map<string, number>();
@@ -16,33 +17,47 @@ class PostingMapper {
     this.#indexes = fileIndexes(inputFiles);
   }
 
-  map(offset: number, line: ByteRange, ctx: Context<string, number>): void {
-    emitWords(line, offset * ctx.inputFiles.length + this.#indexes.get(ctx.file)!, ctx);
+  map(offset: number, { bytes, start, end }: ByteRange, ctx: Context<string, number>): void {
+    ctx.emitWords(bytes, start, end, offset * ctx.inputFiles.length + this.#indexes.get(ctx.file)!);
   }
 }
 
-function writeDigits(value: number, out: ByteWriter): void {
-  if (value >= 2 ** 31) {
-    out.utf8(`${value}`);
-    return;
+/** The four digits of each number below 10,000, as a big-endian word. */
+const DIGITS = Uint32Array.from(
+  { length: 10_000 },
+  (_, n) => 0x30303030 + Number.parseInt(`${n}`.replace(/./g, "0$&"), 16),
+);
+
+/** Writes the digits of a whole number at `at`, where there is room for four bytes more, and returns where they end. */
+function writeDigits(value: number, view: DataView, at: number): number {
+  if (value >= 10_000) {
+    const upper = Math.floor(value / 10_000);
+    const end = writeDigits(upper, view, at);
+    view.setUint32(end, DIGITS[value - upper * 10_000]!);
+    return end + 4;
   }
-  let count = 1;
-  for (let limit = 10; value >= limit; limit *= 10) count++;
-  const start = out.extend(count);
-  const { bytes } = out;
-  for (let at = start + count, rest = value | 0; at > start; rest = (rest / 10) | 0) bytes[--at] = 0x30 + (rest % 10);
+  const zeros = Number(value < 10) + Number(value < 100) + Number(value < 1000);
+  view.setUint32(at, DIGITS[value]! << (8 * zeros));
+  return at + 4 - zeros;
 }
 
 class PostingReducer {
-  readonly #piece = new ByteWriter();
-  /** What comes before an offset, for each file. */
-  #prefixes: { view: DataView; length: number }[] = [];
+  /** What comes before an offset, for each file: its length, and its bytes as whole words. */
+  #prefixes: { length: number; words: Int32Array }[] = [];
+  #piece = new DataView(new ArrayBuffer(0));
+  #length = 0;
 
   setup({ inputFiles }: Context<string, Iterable<Uint8Array>>): void {
     this.#prefixes = fileLabels(inputFiles).map((label) => {
-      const { buffer, byteOffset, length } = Buffer.from(`${SEPARATOR}${escaped(label)}@`);
-      return { view: new DataView(buffer, byteOffset, length), length };
+      const bytes = Buffer.from(`${SEPARATOR}${escaped(label)}@`);
+      const padded = Buffer.concat([bytes, Buffer.alloc(3)]);
+      return {
+        length: bytes.length,
+        words: Int32Array.from({ length: padded.length >> 2 }, (_, i) => padded.readInt32LE(4 * i)),
+      };
     });
+    const longest = this.#prefixes.reduce((most, { length }) => Math.max(most, length), 0);
+    this.#piece = new DataView(new ArrayBuffer(PIECE_BYTES + longest + MAX_DIGITS));
   }
 
   reduce(word: string, postings: Iterable<number>, ctx: Context<string, Iterable<Uint8Array>>): void {
@@ -50,12 +65,12 @@ class PostingReducer {
   }
 
   *#pieces(postings: Iterator<number>): Iterable<Uint8Array> {
-    const piece = this.#piece;
+    const { buffer } = this.#piece;
     let last = this.#fill(postings, -1);
-    yield piece.bytes.subarray(SEPARATOR.length, piece.length);
-    while (piece.length >= PIECE_BYTES) {
+    yield new Uint8Array(buffer, SEPARATOR.length, this.#length - SEPARATOR.length);
+    while (this.#length >= PIECE_BYTES) {
       last = this.#fill(postings, last);
-      yield piece.contents();
+      yield new Uint8Array(buffer, 0, this.#length);
     }
   }
 
@@ -64,16 +79,18 @@ class PostingReducer {
     const piece = this.#piece;
     const files = this.#prefixes.length;
     let last = previous;
-    for (piece.length = 0; piece.length < PIECE_BYTES; ) {
+    let at = 0;
+    while (at < PIECE_BYTES) {
       const { done, value: posting } = postings.next();
       if (done) break;
       if (posting === last) continue;
       last = posting;
       const offset = Math.floor(posting / files);
-      const { view, length } = this.#prefixes[posting - offset * files]!;
-      piece.range(view, 0, length);
-      writeDigits(offset, piece);
+      const { length, words } = this.#prefixes[posting - offset * files]!;
+      for (let i = 0; i < words.length; i++) piece.setInt32(at + 4 * i, words[i]!, true);
+      at = writeDigits(offset, piece, at + length);
     }
+    this.#length = at;
     return last;
   }
 }

@@ -1,7 +1,7 @@
-import { type ByteRange, type Context, defineJob, param, t, withParams } from "howdah";
+import { type ByteRange, type Context, defineJob, emitEach, param, t, withParams } from "howdah";
 import { checkField, checkSeparator, Fields, type Ranked, separatorParam } from "./shared/fields.ts";
 import { emitHeader, headerParam, headerType, readHeader } from "./shared/header.ts";
-import { bytesOf, emitLine, exactLines, exactOutput, fieldLines, textOf } from "./shared/lines.ts";
+import { bytesOf, exactLines, exactOutput, fieldLines, textOf } from "./shared/lines.ts";
 
 const description = `Sort lines by their bytes, as LC_ALL=C sort does, or by a field
 
@@ -21,7 +21,7 @@ export default withParams({ description, params }, ({ field, separator, header, 
   const inOrder = { value: t.null, totalOrder: true, needsReduce: true, outputKey: t.rawText, output: exactOutput };
   const byLine = field === undefined && !numeric;
   if (byLine && !header) {
-    if (!reverse) return defineJob({ ...inOrder, input: exactLines, key: t.rawText, map: emitLine });
+    if (!reverse) return defineJob({ ...inOrder, input: exactLines, key: t.rawText, map: emitEach.line(null) });
     return defineJob({
       ...inOrder,
       input: exactLines,

@@ -22,7 +22,7 @@ import { describeKept, JobError, refusing, trying, UsageError } from "../errors.
 import { InlineExecutor } from "../executors/inline.ts";
 import { ThreadExecutor } from "../executors/threads/executor.ts";
 import { compressionOf } from "../formats/compression/index.ts";
-import { KiB } from "../sizes.ts";
+import { KiB, MiB } from "../sizes.ts";
 import { OutputCommitter, SKIPPED_FILE } from "../storage/committer.ts";
 import type { FileEntry } from "../storage/file-system.ts";
 import { inputChanged, sizeOf } from "../storage/file-system.ts";
@@ -39,6 +39,7 @@ import type { Cluster } from "./cluster.ts";
 /** A built-in job finishes this much input sooner than a thread can start. */
 const INLINE_BYTES = 256 * KiB;
 const INLINE_FILES = 1000;
+const INLINE_BUFFER_BYTES = 16 * MiB;
 
 export class JobRun {
   readonly #started = new Date();
@@ -104,6 +105,7 @@ export class JobRun {
       encoding,
       executor,
       journal: this.#journal,
+      durable: this.#target !== undefined,
       splitSize,
       signal,
       onProgress,
@@ -181,7 +183,16 @@ export class JobRun {
     if (this.#cluster?.onYarn) return this.#cluster.executor(setup, this.#started.getTime());
     if (this.#runsInline(listed.files)) {
       const plan = (step: StepPlan): StepPlan => ({ ...step, inputFiles: setup.inputFiles });
-      return new InlineExecutor(new TaskRunner(setup, local, { plan }), { clock: this.#clock, signal });
+      // V8 would answer the making of a large memory with a full collection, which takes as long as such a job.
+      const small = {
+        ...budget,
+        bufferBytes: Math.min(budget.bufferBytes, INLINE_BUFFER_BYTES),
+        mergeBytes: Math.min(budget.mergeBytes, INLINE_BUFFER_BYTES / 4),
+      };
+      return new InlineExecutor(new TaskRunner({ ...setup, budget: small }, local, { plan }), {
+        clock: this.#clock,
+        signal,
+      });
     }
     const splitBytes = splitBytesOf(this.#preparation.plans[0]!, listed.files, budget.workers, splitSize);
     return new ThreadExecutor(setup, this.#clock, signal).warm(Math.ceil(workBytes(listed.files) / splitBytes));

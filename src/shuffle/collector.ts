@@ -1,23 +1,36 @@
-// The map side of the shuffle: takes encoded keys with their values, and spills them as sorted runs.
+// The map side of the shuffle: takes pairs, and spills them as sorted runs.
+//
+// Pairs are encoded into a stage outside the heap, where a pair that does not fit its types can be taken back. A full
+// stage goes to the kernels as one batch. Lines and words that come in bulk skip the stage.
+
+import { lateEmit } from "../errors.ts";
+import type { TextBlock } from "../job/input-format.ts";
+import { PairBatch } from "../kernels/batch.ts";
+import type { Arena, Heap } from "../kernels/heap.ts";
+import { BATCH_PAIRS } from "../kernels/layout.ts";
+import { KiB } from "../sizes.ts";
+import { CHUNK_BYTES } from "../storage/chunks.ts";
 import { ByteWriter } from "../types/byte-writer.ts";
-import { copyBytes } from "../types/bytes.ts";
 import type { Codec } from "../types/type.ts";
 import type { KeyCodec } from "./record.ts";
 import type { Run } from "./run.ts";
 import { RunWriter } from "./run-writer.ts";
-import { KEY_LENGTH, keyStart, PARTITION, type SortBuffer, VALUE_LENGTH } from "./sort-buffer.ts";
-import { sortRecords } from "./sorter.ts";
+import { SortBuffer } from "./sort-buffer.ts";
 import type { RunStore } from "./store.ts";
 
-const PREFETCH_RECORDS = 64;
+/** Enough for a chunk of text, or a stage whose last pair is not huge. */
+const INPUT_BYTES = 2 * CHUNK_BYTES;
+const STAGE_BYTES = 32 * KiB;
 
 export interface CollectorSetup {
-  readonly buffer: SortBuffer;
+  readonly arena: Arena;
   readonly store: RunStore;
+  readonly bufferBytes: number;
   readonly keys: KeyCodec;
-  readonly partitions: number;
-  /** Gives a key its partition. It is asked at the spill, once per record kept, and overrides what `add` was told. */
-  readonly partitionOf: ((source: SortBuffer, start: number, end: number) => number) | undefined;
+  /** Gives each record its partition at the spill. Without it, `add` must be told. */
+  readonly partitioner?: ((buffer: SortBuffer) => void) | undefined;
+  /** Is shown each batch. Its keys start with `skip` bytes of partition. */
+  readonly onBatch?: (batch: PairBatch, skip: number) => void;
 }
 
 /** What V8 holds for a value, roughly, given its encoded length. Guessing high only costs an earlier spill. */
@@ -28,121 +41,240 @@ export function heapBytes(encodedLength: number): number {
 export abstract class Collector {
   readonly runs: Run[] = [];
   spillSeconds = 0;
+  /** How many pairs have left the stage. */
+  pairs = 0;
+  protected readonly heap: Heap;
   protected readonly buffer: SortBuffer;
-  protected readonly scratch = new ByteWriter();
-  /** Memory that the records hold outside the buffer. It counts against the buffer's capacity. */
-  protected heldBytes = 0;
+  protected readonly batch: PairBatch;
+  /** Bytes before each key of a batch that hold its partition. */
+  protected readonly givenBytes: number;
+  protected maxStaged = BATCH_PAIRS;
   readonly #setup: CollectorSetup;
+  readonly #input: number;
+  #stage = new ByteWriter();
+  /** For each staged pair, where its key and its value end. A text that stands for its words has its end negated. */
+  readonly #ends = new Int32Array(2 * BATCH_PAIRS);
+  #staged = 0;
+  #stagedBytes = 0;
+  #released = false;
 
-  constructor(setup: CollectorSetup) {
+  /** `stateBytes` is what the collector holds for each record outside the buffer. */
+  constructor(setup: CollectorSetup, hasTable: boolean, stateBytes = 0) {
+    const { arena, keys, partitioner } = setup;
     this.#setup = setup;
-    this.buffer = setup.buffer;
-    this.buffer.clear();
+    this.heap = arena.heap;
+    this.buffer = new SortBuffer(arena, setup.bufferBytes, hasTable);
+    this.batch = PairBatch.in(arena);
+    this.#input = arena.allocate(INPUT_BYTES);
+    this.givenBytes = partitioner ? 0 : keys.partitionBytes;
+    // Keys with an order of their own are all decoded at once to be sorted.
+    const [perKey, perByte] = keys.type.byteOrdered ? [0, 0] : [heapBytes(0), heapBytes(1) - heapBytes(0)];
+    this.heap.kernels.setCosts(
+      this.buffer.address,
+      keys.partitionBytes - this.givenBytes,
+      stateBytes + perKey,
+      perByte,
+    );
   }
 
-  /**
-   * TAG_BYTES from the start of the key must be readable.
-   * An `unchecked` key came as bytes, and may be no value of its type.
-   */
-  abstract add(partition: number, key: DataView, start: number, end: number, value: unknown, unchecked: boolean): void;
+  /** Throws if the value does not fit its type. */
+  protected abstract writeValue(value: unknown, out: ByteWriter): void;
 
-  /** Appends the record at `address`, whose key is at `start` to `end`. */
-  protected abstract spillRecord(
-    writer: RunWriter,
-    partition: number,
-    address: number,
-    start: number,
-    end: number,
-  ): void;
+  /** Takes some pairs of the batch into the buffer. Returns the first that did not fit, or `to`. */
+  protected abstract put(from: number, to: number): number;
 
-  protected spilling(): void {}
+  /** Called when no staged value is needed any more. */
+  protected flushed(): void {}
 
-  protected spilled(_writer: RunWriter): void {}
-
-  protected checkKey(key: DataView, start: number, end: number): void {
-    this.#setup.keys.byteString!.check(key, start, end);
+  protected write(sorted: PairBatch, writer: RunWriter): void {
+    writer.write(sorted, 0, sorted.count);
   }
 
-  protected keyAt(address: number): unknown {
-    const start = keyStart(address);
-    return this.#setup.keys.read(this.buffer, start, start + this.buffer.words[address + KEY_LENGTH]!);
+  protected spilled(): void {}
+
+  add(key: unknown, value: unknown, partition = 0): void {
+    const out = this.#begin();
+    for (let shift = 8 * this.givenBytes - 8; shift >= 0; shift -= 8) out.byte(partition >> shift);
+    this.#setup.keys.write(key, out);
+    this.#end(out.length, value);
   }
 
-  /** Keys with an order of their own are all decoded at once to be sorted. */
-  protected decodingBytes(address: number): number {
-    return this.#setup.keys.type.byteOrdered ? 0 : heapBytes(this.buffer.words[address + KEY_LENGTH]!);
+  // The next three are for a collector that chooses partitions itself, and whose keys are byte strings.
+
+  addBytes(view: DataView, start: number, end: number, value: unknown): void {
+    const out = this.#begin();
+    out.range(view, start, end);
+    this.#end(out.length, value);
   }
 
-  /** Spills what is left, and returns the runs in order. */
+  /** Adds each word of a range as a key. */
+  addWords(view: DataView, start: number, end: number, value: unknown): void {
+    const out = this.#begin();
+    out.range(view, start, end);
+    this.#end(~out.length, value);
+  }
+
+  /** Adds each line or each word of a block as a key, and returns how many lines it has. */
+  addBlock({ bytes, start, end, anyEnding }: TextBlock, unit: "line" | "word", value: unknown): number {
+    const { heap } = this;
+    this.flush();
+    const before = this.pairs;
+    const out = this.#begin();
+    this.writeValue(value, out);
+    const input = this.#inputFor(end - start + out.length);
+    const textEnd = input + end - start;
+    heap.bytes.set(bytes.subarray(start, end), input);
+    heap.bytes.set(out.contents(), textEnd);
+    this.#split(input, textEnd, textEnd + out.length, unit === "line" ? anyEnding : undefined);
+    this.#collect();
+    const lines = unit === "line" ? this.pairs - before : heap.kernels.countLines(input, textEnd, anyEnding);
+    this.#doneWith(input);
+    return lines;
+  }
+
+  /** Whatever a refused pair left in the stage is written over. */
+  #begin(): ByteWriter {
+    if (this.#released) throw lateEmit();
+    this.#stage.length = this.#stagedBytes;
+    return this.#stage;
+  }
+
+  #end(keyEnd: number, value: unknown): void {
+    const out = this.#stage;
+    this.writeValue(value, out);
+    this.#ends[2 * this.#staged] = keyEnd;
+    this.#ends[2 * this.#staged + 1] = out.length;
+    this.#stagedBytes = out.length;
+    if (++this.#staged >= this.maxStaged || out.length >= STAGE_BYTES) this.flush();
+  }
+
+  #inputFor(bytes: number): number {
+    return bytes <= INPUT_BYTES ? this.#input : this.#setup.arena.allocate(bytes);
+  }
+
+  #doneWith(input: number): void {
+    if (input !== this.#input) {
+      this.#setup.arena.free(input);
+      this.#stage = new ByteWriter();
+    }
+    this.flushed();
+  }
+
+  protected flush(): void {
+    const { batch } = this;
+    const ends = this.#ends;
+    const staged = this.#staged;
+    if (staged === 0) return;
+    const input = this.#inputFor(this.#stagedBytes);
+    this.heap.bytes.set(this.#begin().contents(), input);
+    this.#staged = this.#stagedBytes = 0;
+    for (let i = 0, start = input; i < staged; start = input + ends[2 * i++ + 1]!) {
+      const keyEnd = ends[2 * i]!;
+      if (keyEnd < 0) {
+        this.#split(start, input + ~keyEnd, input + ends[2 * i + 1]!);
+        continue;
+      }
+      if (batch.count >= BATCH_PAIRS) this.#collect();
+      batch.setKey(batch.count, start, input + keyEnd);
+      batch.setValue(batch.count++, input + keyEnd, input + ends[2 * i + 1]!);
+    }
+    this.#collect();
+    this.#doneWith(input);
+  }
+
+  /** Makes pairs of a text's words; or with `anyEnding`, of its lines. Their value follows the text. */
+  #split(start: number, end: number, valueEnd: number, anyEnding?: boolean): void {
+    const { batch, heap } = this;
+    const { kernels } = heap;
+    for (let at = start; at < end; ) {
+      // A scanner needs room for at least the start of a word and its end.
+      if (batch.count >= BATCH_PAIRS - 1) this.#collect();
+      const before = batch.count;
+      batch.count =
+        anyEnding === undefined
+          ? kernels.findWords(at, end, batch.address, before)
+          : kernels.findLines(at, end, batch.address, before, anyEnding, true);
+      at = heap.result(0);
+      kernels.shareValue(batch.address, before, batch.count, end, valueEnd);
+    }
+  }
+
+  /** Takes the batch into the buffer, making room as often as it must. */
+  #collect(): void {
+    const { count } = this.batch;
+    this.#setup.onBatch?.(this.batch, this.givenBytes);
+    this.pairs += count;
+    this.batch.count = 0;
+    this.putAll(0, count);
+  }
+
+  protected putAll(start: number, to: number): void {
+    const { batch, buffer } = this;
+    for (let from = this.#fill(start, to); from < to; ) {
+      this.spill();
+      const next = this.#fill(from, to);
+      if (next === from) {
+        // An empty buffer is too small for this pair, so it gets a run of its own.
+        buffer.enlargeFor(batch.keyEnd(from) - batch.keyStart(from), batch.valueEnd(from) - batch.valueStart(from));
+        this.#fill(from, from + 1);
+        this.spill();
+      }
+      from = Math.max(next, from + 1);
+    }
+  }
+
+  #fill(start: number, to: number): number {
+    let from = this.put(start, to);
+    while (from < to && this.heap.kernels.growTable(this.buffer.address)) from = this.put(from, to);
+    return from;
+  }
+
+  /** Spills what is left, gives up its memory, and returns the runs in order. */
   finish(): Run[] {
+    this.flush();
     this.spill();
+    this.release();
     return this.runs;
   }
 
-  spill(): void {
-    const { buffer, store, keys, partitions, partitionOf } = this.#setup;
+  release(): void {
+    this.#released = true;
+    this.buffer.release();
+    for (const address of [this.batch.address, this.#input]) this.#setup.arena.free(address);
+  }
+
+  protected spill(): void {
+    const { arena, store, keys, partitioner } = this.#setup;
+    const { buffer } = this;
     if (buffer.count === 0) return;
     const started = performance.now();
-    const { words } = buffer;
-    this.spilling();
-    for (let address = 0; partitionOf && address < buffer.end; address = buffer.following(address)) {
-      const start = keyStart(address);
-      words[address + PARTITION] = partitionOf(buffer, start, start + words[address + KEY_LENGTH]!);
-    }
-    const writer = new RunWriter(store, partitions);
-    const addresses = sortRecords(buffer, keys);
-    for (let i = 0; i < addresses.length; i++) {
-      if (i % PREFETCH_RECORDS === 0) buffer.prefetch(addresses, i, Math.min(i + PREFETCH_RECORDS, addresses.length));
-      const address = addresses[i]!;
-      const start = keyStart(address);
-      this.spillRecord(writer, words[address + PARTITION]!, address, start, start + words[address + KEY_LENGTH]!);
-    }
-    this.runs.push(writer.finish());
-    this.spilled(writer);
+    partitioner?.(buffer);
+    buffer.sort(keys);
+    const sorted = PairBatch.in(arena);
+    const writer = new RunWriter(arena, store, keys);
+    while (buffer.take(sorted)) this.write(sorted, writer);
+    this.runs.push(...writer.finish());
+    arena.free(sorted.address);
     buffer.clear();
-    this.heldBytes = 0;
+    this.spilled();
     this.spillSeconds += (performance.now() - started) / 1000;
   }
 }
 
 /** Keeps every record. */
 export class SortingCollector extends Collector {
-  readonly #values: Codec<unknown>;
+  readonly #values: Pick<Codec<unknown>, "write">;
 
-  constructor(setup: CollectorSetup, values: Codec<unknown>) {
-    super(setup);
+  constructor(setup: CollectorSetup, values: Pick<Codec<unknown>, "write">, hasTable = false) {
+    super(setup, hasTable);
     this.#values = values;
   }
 
-  add(partition: number, key: DataView, start: number, end: number, value: unknown, unchecked: boolean): void {
-    if (unchecked) this.checkKey(key, start, end);
-    this.makeRoom(end - start + this.encode(value).length);
-    this.appendEncoded(partition, key, start, end);
+  protected writeValue(value: unknown, out: ByteWriter): void {
+    this.#values.write(value, out);
   }
 
-  protected encode(value: unknown): ByteWriter {
-    this.scratch.length = 0;
-    this.#values.write(value, this.scratch);
-    return this.scratch;
-  }
-
-  protected makeRoom(length: number): void {
-    if (this.buffer.fits(length + this.heldBytes)) return;
-    this.spill();
-    this.buffer.fits(length);
-  }
-
-  /** Appends a key with the value that was last encoded. */
-  protected appendEncoded(partition: number, key: DataView, start: number, end: number): void {
-    const { buffer, scratch } = this;
-    const address = buffer.append(partition, key, start, end, scratch.length);
-    this.heldBytes += this.decodingBytes(address);
-    copyBytes(scratch.view, 0, scratch.length, buffer.view, buffer.valueWord(address) * 4);
-  }
-
-  protected spillRecord(writer: RunWriter, partition: number, address: number, start: number, end: number): void {
-    const { view, words } = this.buffer;
-    const valueStart = this.buffer.valueWord(address) * 4;
-    writer.append(partition, view, start, end, view, valueStart, valueStart + words[address + VALUE_LENGTH]!);
+  protected put(from: number, to: number): number {
+    return this.heap.kernels.append(this.buffer.address, this.batch.address, from, to);
   }
 }

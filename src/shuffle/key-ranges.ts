@@ -1,35 +1,48 @@
-import { ByteReader } from "../types/byte-reader.ts";
-import type { Run } from "./run.ts";
-import { type KeyRange, Segment } from "./segment.ts";
+// Cuts a range of keys into smaller ones of about one size, going by the separators of some blocks.
+
+import type { KeyRange, Run } from "./run.ts";
+import { BLOCK_BYTES } from "./run.ts";
+import { RunIndex, Segment } from "./run-reader.ts";
 import type { RunStore } from "./store.ts";
 
-const SAMPLES_PER_RANGE = 64;
-
+const SAMPLES_PER_RANGE = 24;
 /** Its multiples leave fractions that are spread as evenly as any can be. */
 const GOLDEN_RATIO = (1 + Math.sqrt(5)) / 2;
 
-/** Any bytes can be a bound, so a long key is cut. */
-const BOUND_BYTES = 1024;
+/** `countFor` is told the bytes of the range, and says how many ranges are wanted at most. */
+export function keyRanges(
+  store: RunStore,
+  runs: readonly Run[],
+  whole: KeyRange,
+  countFor: (bytes: number) => number,
+): KeyRange[] {
+  const segments = runs.map((run) => Segment.of(store, run, whole));
+  const bytes = segments.reduce((sum, { bytesLeft }) => sum + bytesLeft, 0);
+  const count = countFor(bytes);
+  if (count <= 1) return [whole];
 
-/** Cuts a partition into at most `count` key ranges of about one size, going by the first keys of some blocks. */
-export function keyRanges(store: RunStore, runs: readonly Run[], partition: number, count: number): KeyRange[] {
-  const segments = runs.map((run) => new Segment(store, run, partition));
-  const blocks = segments.reduce((sum, segment) => sum + segment.blocks, 0);
-  const step = Math.max(blocks / (count * SAMPLES_PER_RANGE), 1);
-  const reader = new ByteReader();
-  const samples: Buffer[] = [];
-  for (let i = 0, segment = 0, passed = 0; (i + 1) * step <= blocks; i++) {
-    // At even steps, runs of one size would all be sampled at the same few depths.
-    const block = Math.min(Math.floor((i + ((i * GOLDEN_RATIO) % 1)) * step), blocks - 1);
-    while (block >= passed + segments[segment]!.blocks) passed += segments[segment++]!.blocks;
-    samples.push(Buffer.copyBytesFrom(segments[segment]!.firstKey(block - passed, reader), 0, BOUND_BYTES));
+  const step = Math.max(bytes / (count * SAMPLES_PER_RANGE), BLOCK_BYTES / 2);
+  // Latin-1 strings sort as their bytes do, and faster.
+  const samples: string[] = [];
+  // At even steps, runs of one size would all be sampled at the same few depths.
+  const nextDepth = (): number => (samples.length + ((samples.length * GOLDEN_RATIO) % 1)) * step;
+  let passed = 0;
+  for (const { run, position, bytesLeft } of segments) {
+    const index = new RunIndex(store, run);
+    const [first, end] = index.blocksOf(whole);
+    for (let block = first; block < end; block++) {
+      const depth = passed + index.positionOf(block + 1) - position;
+      while (nextDepth() < depth) samples.push(index.separatorOf(block).toString("latin1"));
+    }
+    passed += bytesLeft;
   }
-  samples.sort(Buffer.compare);
+  samples.sort();
 
-  const bounds: Buffer[] = [];
-  for (let i = 1; i < count && samples.length > 0; i++) {
-    const bound = samples[Math.floor((i * samples.length) / count)]!;
-    if (bound.compare(bounds.at(-1) ?? samples[0]!) > 0) bounds.push(bound);
+  const bounds = [whole.from];
+  for (let i = 1; i < count; i++) {
+    const bound = Buffer.from(samples[Math.floor((i * samples.length) / count)]!, "latin1");
+    // A copy, since a message to a thread would carry all of the pool that a small Buffer is cut from.
+    if (bound.compare(bounds.at(-1) ?? Buffer.alloc(0)) > 0) bounds.push(Uint8Array.from(bound));
   }
-  return [...bounds, undefined].map((to, i) => ({ from: bounds[i - 1], to }));
+  return bounds.map((from, i) => ({ from, to: bounds[i + 1] ?? whole.to }));
 }

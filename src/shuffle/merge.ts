@@ -1,8 +1,9 @@
+// A range of many runs, in key order. When there are too many to read at once, some are merged to disk first.
+import type { Arena } from "../kernels/heap.ts";
 import { Merger } from "./merger.ts";
-import type { Cursor, KeyCodec } from "./record.ts";
-import type { Run } from "./run.ts";
-import { RunWriter } from "./run-writer.ts";
-import { type KeyRange, Segment, SegmentCursor } from "./segment.ts";
+import type { KeyCodec } from "./record.ts";
+import type { KeyRange, Run } from "./run.ts";
+import { Segment } from "./run-reader.ts";
 import type { RunStore } from "./store.ts";
 
 export interface MergeLimits {
@@ -12,78 +13,77 @@ export interface MergeLimits {
   readonly mergeBytes: number;
 }
 
-/** A segment to merge. A temporary one came from an earlier pass, and holds only the keys in range. */
-interface Source {
-  readonly run: Run;
-  readonly temporary: boolean;
+/** The memory and the storage that a merge works in. */
+export interface MergeSpace extends MergeLimits {
+  readonly arena: Arena;
+  readonly store: RunStore;
 }
 
-/** One partition of many runs, in key order. When there are too many to read at once, some are merged to disk first. */
 export class Merge {
   /** How many merges to disk there were. */
   intermediateMerges = 0;
-  #sources: Source[];
+  readonly #segments: Segment[];
+  /** The runs of earlier passes. */
+  readonly #temporary = new Set<Run>();
+  #merger: Merger | undefined;
 
   constructor(
-    readonly store: RunStore,
+    readonly space: MergeSpace,
     readonly keys: KeyCodec,
     runs: readonly Run[],
-    readonly partition: number,
     readonly range: KeyRange = {},
   ) {
-    this.#sources = runs.map((run) => ({ run, temporary: false }));
+    this.#segments = runs.map((run) => Segment.of(space.store, run, range)).filter(({ bytesLeft }) => bytesLeft > 0);
   }
 
-  /** `onRead` hears of the bytes that the returned cursor takes in, and `onWork` of any block read before that. */
-  open(limits: MergeLimits, onRead: (bytes: number) => void, onWork: () => void): Cursor {
+  /**
+   * `onRead` hears of the bytes that the returned merger takes in, and `onWork` of any that are read before that.
+   * With `codes`, that merger folds cells.
+   */
+  open(onRead: (bytes: number) => void, onWork: () => void, codes?: number): Merger {
+    const segments = this.#segments;
     // Only neighbours are merged, and the result takes their place: that keeps equal keys in input order.
-    for (let start = 0; this.#takeFrom(0, limits) < this.#sources.length; start++) {
-      if (start >= this.#sources.length - 1) start = 0;
+    for (let start = 0; this.#takeFrom(0) < segments.length; start++) {
+      if (start >= segments.length - 1) start = 0;
       // Merge no more than it takes for the rest to fit.
-      const excess = this.#sources.length - limits.fanIn;
-      const count = Math.min(this.#takeFrom(start, limits), excess > 0 ? excess + 1 : Infinity);
-      this.#sources.splice(start, count, this.#mergeToDisk(this.#sources.slice(start, start + count), onWork));
+      const excess = segments.length - this.space.fanIn;
+      const count = Math.min(this.#takeFrom(start), excess > 0 ? excess + 1 : Infinity);
+      segments.splice(start, count, ...this.#mergeToDisk(segments.slice(start, start + count), onWork));
     }
-    return this.#cursorOver(this.#sources, onRead);
+    this.#merger = new Merger(segments, { ...this.space, keys: this.keys, range: this.range, codes, onRead });
+    return this.#merger;
   }
 
-  /** Removes the temporary runs. */
+  /** Gives up the memory, and removes the temporary runs. */
   close(): void {
-    this.#remove(this.#sources);
-    this.#sources = [];
+    this.#merger?.close();
+    this.#merger = undefined;
+    this.#remove(this.#segments);
   }
 
-  /** How many sources from `start` on can be read together. Two always can. */
-  #takeFrom(start: number, { fanIn, mergeBytes }: MergeLimits): number {
+  /** How many segments from `start` on can be read together. Two always can. */
+  #takeFrom(start: number): number {
+    const { fanIn, mergeBytes } = this.space;
     let count = 0;
     let bytes = 0;
-    for (; start + count < this.#sources.length && count < fanIn; count++) {
-      bytes += 2 * this.#sources[start + count]!.run.largestBlock;
+    for (; start + count < this.#segments.length && count < fanIn; count++) {
+      bytes += this.#segments[start + count]!.run.largestBlock;
       if (bytes > mergeBytes && count >= 2) break;
     }
     return count;
   }
 
-  #cursorOver(sources: readonly Source[], onRead: (bytes: number) => void): Cursor {
-    const cursors = sources.flatMap(({ run, temporary }) => {
-      const segment = new Segment(this.store, run, temporary ? 0 : this.partition);
-      return segment.blocks > 0 ? [new SegmentCursor(segment, temporary ? {} : this.range, onRead)] : [];
-    });
-    return new Merger(cursors, this.keys);
-  }
-
-  #mergeToDisk(sources: readonly Source[], onWork: () => void): Source {
-    const cursor = this.#cursorOver(sources, onWork);
-    const writer = new RunWriter(this.store, 1);
-    for (let record = cursor.next(); record; record = cursor.next()) {
-      writer.append(0, record.view, record.keyStart, record.keyEnd, record.view, record.valueStart, record.valueEnd);
-    }
-    this.#remove(sources);
+  #mergeToDisk(segments: readonly Segment[], onRead: () => void): Segment[] {
+    const merger = new Merger(segments, { ...this.space, keys: this.keys, range: this.range, onRead });
+    const runs = merger.writeTo(this.space.store);
+    merger.close();
+    this.#remove(segments);
     this.intermediateMerges++;
-    return { run: writer.finish(), temporary: true };
+    for (const run of runs) this.#temporary.add(run);
+    return runs.map((run) => new Segment(this.space.store, run));
   }
 
-  #remove(sources: readonly Source[]): void {
-    for (const { run, temporary } of sources) if (temporary) this.store.remove(run.name);
+  #remove(segments: readonly Segment[]): void {
+    for (const { run } of segments) if (this.#temporary.delete(run)) this.space.store.remove(run.name);
   }
 }

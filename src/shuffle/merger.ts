@@ -1,100 +1,154 @@
-// Merges sorted cursors with a loser tree. Equal keys come out in the order of their cursors.
-//
-// Cursor i is leaf i + n of a binary tree in heap order. Each inner node remembers the loser of the match played
-// there, so replacing the winner takes one comparison per level.
-// Most matches are decided by the first six bytes of the keys, which are kept as a number for each cursor.
-import { compareBytes, equalBytes } from "../types/bytes.ts";
-import type { Cursor, KeyCodec, RawRecord } from "./record.ts";
+// The records of several segments in key order, a batch at a time: see kernels/assembly/merge.ts.
 
-const PREFIX_BYTES = 6;
+import type { SortedPairs } from "../job/output-format.ts";
+import { PairBatch } from "../kernels/batch.ts";
+import type { Arena, Heap } from "../kernels/heap.ts";
+import type { KeyComparator } from "../kernels/kernels.ts";
+import { KiB } from "../sizes.ts";
+import type { ByteReader } from "../types/byte-reader.ts";
+import type { Cursor, KeyCodec } from "./record.ts";
+import { RawRecord } from "./record.ts";
+import type { KeyRange, Run } from "./run.ts";
+import type { Segment } from "./run-reader.ts";
+import type { RunSink } from "./run-writer.ts";
+import { RunWriter } from "./run-writer.ts";
 
-function prefixOf({ view, keyStart, keyEnd }: RawRecord): number {
-  if (keyEnd - keyStart >= PREFIX_BYTES) return view.getUint32(keyStart) * 0x10000 + view.getUint16(keyStart + 4);
-  let prefix = 0;
-  for (let i = keyStart; i < keyStart + PREFIX_BYTES; i++) prefix = prefix * 256 + (i < keyEnd ? view.getUint8(i) : 0);
-  return prefix;
+/** Each read opens its file, so it should be worth that. Beyond this, the blocks of a merge leave the cache. */
+const READ_BYTES = 256 * KiB;
+const PREFIX_BYTES = 8;
+
+export interface MergerSetup {
+  readonly arena: Arena;
+  readonly keys: KeyCodec;
+  readonly range: KeyRange;
+  /** The memory for the segments' blocks. */
+  readonly mergeBytes: number;
+  /** Set if the values are cells, which are then folded for each key as far as they can be. */
+  readonly codes?: number | undefined;
+  readonly onRead: (bytes: number) => void;
 }
 
-export class Merger implements Cursor {
-  readonly #cursors: readonly Cursor[];
-  readonly #heads: (RawRecord | undefined)[] = [];
-  readonly #losers: Int32Array;
-  /** Infinite for a cursor that has ended, and 0 for any key with an order of its own. */
-  readonly #prefixes: Float64Array;
-  /** Set for keys with an order of their own. Each head's key is then decoded once, into `decoded`. */
-  readonly #comparing: KeyCodec | undefined;
-  readonly #decoded: unknown[] = [];
-  #winner = -1;
+export class Merger implements Cursor, SortedPairs {
+  readonly batch: PairBatch;
+  position = 0;
+  /** How many records were folded into others. */
+  folded = 0;
+  readonly partitionBytes: number;
+  readonly #setup: MergerSetup;
+  readonly #heap: Heap;
+  readonly #segments: readonly Segment[];
+  readonly #capacities: number[];
+  readonly #blocks: number[];
+  readonly #address: number;
+  readonly #carry: number;
+  readonly #owned: number[] = [];
+  readonly #record = new RawRecord();
+  /** For keys with an order of their own: the last key of each segment that was decoded, and where it was. */
+  readonly #decoded: ({ address: number; key: unknown } | undefined)[] = [];
+  /** Whether a pair after the batch's `count` waits to be carried over. */
+  #carrying = false;
+  #starved = -1;
+  #ended: boolean;
 
-  constructor(cursors: readonly Cursor[], keys: KeyCodec) {
-    this.#cursors = cursors;
-    this.#losers = new Int32Array(cursors.length);
-    this.#prefixes = new Float64Array(cursors.length);
-    this.#comparing = keys.type.byteOrdered ? undefined : keys;
+  constructor(segments: readonly Segment[], setup: MergerSetup) {
+    const { arena, keys, range, mergeBytes, codes } = setup;
+    const { kernels } = arena.heap;
+    const own = (address: number): number => this.#owned[this.#owned.push(address) - 1]!;
+    const share = Math.min(Math.floor(mergeBytes / segments.length), READ_BYTES);
+    this.#setup = setup;
+    this.#heap = arena.heap;
+    this.#segments = segments;
+    this.#ended = segments.length === 0;
+    this.partitionBytes = keys.partitionBytes;
+    this.batch = PairBatch.in(arena);
+    this.#capacities = segments.map(({ run, bytesLeft }) => Math.min(Math.max(run.largestBlock, share), bytesLeft));
+    let next = own(arena.allocate(this.#capacities.reduce((sum, bytes) => sum + bytes, 0)));
+    this.#blocks = this.#capacities.map((bytes) => {
+      next += bytes;
+      return next - bytes;
+    });
+    this.#carry = own(arena.allocate(segments.reduce((most, { run }) => Math.max(most, run.largestBlock), 0)));
+    this.#address = own(arena.allocate(kernels.mergerBytes(segments.length)));
+    const orderedBytes = keys.type.byteOrdered ? PREFIX_BYTES : keys.partitionBytes;
+    kernels.openMerger(this.#address, segments.length, orderedBytes, codes !== undefined, codes ?? 0);
+    const [from, to] = [range.from, range.to].map((bound) => (bound ? own(arena.place(bound)) : 0)) as [number, number];
+    kernels.setRange(this.#address, from, from + (range.from?.length ?? 0), to, to + (range.to?.length ?? 0));
+    for (const index of segments.keys()) this.#feed(index);
   }
 
-  next(): RawRecord | undefined {
-    let winner = this.#winner;
-    if (winner < 0) return this.#first();
-    const last = this.#heads[winner];
-    if (last === undefined) return undefined;
-    const { view, keyStart, keyEnd } = last;
-    const prefixes = this.#prefixes;
-    const prefix = prefixes[winner]!;
+  peek(): RawRecord | undefined {
+    if (this.position === this.batch.count && !this.nextBatch()) return undefined;
+    const { batch, position } = this;
+    const record = this.#record;
+    record.bytes = this.#heap.bytes;
+    record.view = this.#heap.view;
+    record.keyStart = batch.keyStart(position) + this.partitionBytes;
+    record.keyEnd = batch.keyEnd(position);
+    record.valueStart = batch.valueStart(position);
+    record.valueEnd = batch.valueEnd(position);
+    record.repeat = batch.mark(position) !== 0;
+    return record;
+  }
 
-    // The key that won a moment ago wins again.
-    const following = this.#advance(winner);
-    if (following?.repeat) return following;
+  peekRepeat(reader: ByteReader): boolean {
+    const { batch, position } = this;
+    if (position === batch.count || batch.mark(position) === 0) return false;
+    reader.over(this.#heap, batch.valueStart(position), batch.valueEnd(position));
+    return true;
+  }
 
-    const losers = this.#losers;
-    for (let node = (winner + losers.length) >> 1; node > 0; node >>= 1) {
-      const rival = losers[node]!;
-      const lead = prefixes[rival]! - prefixes[winner]!;
-      // Who wins is a coin toss, so the two are swapped by a mask and not by a branch.
-      const swap = (rival ^ winner) & -(lead !== 0 ? +(lead < 0) : +this.#beats(rival, winner));
-      losers[node] = rival ^ swap;
-      winner ^= swap;
+  advance(): void {
+    this.position++;
+  }
+
+  /** Replaces the batch with one that has at least a pair. The mark after its last says whether that key goes on. */
+  nextBatch(): boolean {
+    const { batch } = this;
+    const heap = this.#heap;
+    this.position = 0;
+    do {
+      if (this.#carrying) heap.kernels.carryOver(batch.address, batch.count, this.#carry);
+      batch.count = 0;
+      if (this.#ended) return false;
+      if (this.#starved >= 0) this.#feed(this.#starved);
+      heap.comparator = this.#compare;
+      const count = heap.kernels.merge(this.#address, batch.address, Number(this.#carrying));
+      this.#ended = heap.result(0) !== 0;
+      this.#starved = heap.result(1);
+      this.folded += heap.result(2);
+      this.#carrying = !this.#ended && count > 0;
+      batch.count = count - Number(this.#carrying);
+      if (!this.#carrying) batch.setMark(count, 0);
+    } while (batch.count === 0);
+    return true;
+  }
+
+  #feed(index: number): void {
+    const start = this.#blocks[index]!;
+    const end = this.#segments[index]!.read(this.#heap, start, this.#capacities[index]!);
+    this.#heap.kernels.feed(this.#address, index, start, end);
+    this.#decoded[index] = undefined;
+    this.#setup.onRead(end - start);
+  }
+
+  readonly #compare: KeyComparator = (a, aKey, aEnd, b, bKey, bEnd) =>
+    Math.sign(this.#setup.keys.type.compare(this.#keyOf(a, aKey, aEnd), this.#keyOf(b, bKey, bEnd)));
+
+  #keyOf(index: number, address: number, end: number): unknown {
+    if (this.#decoded[index]?.address !== address) {
+      this.#decoded[index] = { address, key: this.#setup.keys.read(this.#heap, address + this.partitionBytes, end) };
     }
-    this.#winner = winner;
-    const record = this.#heads[winner];
-    if (record === undefined) return undefined;
-    record.repeat =
-      prefixes[winner] === prefix && equalBytes(view, keyStart, keyEnd, record.view, record.keyStart, record.keyEnd);
-    return record;
+    return this.#decoded[index]!.key;
   }
 
-  #first(): RawRecord | undefined {
-    const count = this.#cursors.length;
-    for (let i = 0; i < count; i++) this.#advance(i);
-    const play = (node: number): number => {
-      if (node >= count) return node - count;
-      const left = play(2 * node);
-      const right = play(2 * node + 1);
-      const leftWins = this.#beats(left, right);
-      this.#losers[node] = leftWins ? right : left;
-      return leftWins ? left : right;
-    };
-    this.#winner = count > 0 ? play(1) : 0;
-    return this.#heads[this.#winner];
+  /** Writes the records that are left as a run. */
+  writeTo(sink: RunSink): Run[] {
+    const writer = new RunWriter(this.#setup.arena, sink, this.#setup.keys);
+    while (this.nextBatch()) writer.write(this.batch, 0, this.batch.count);
+    return writer.finish();
   }
 
-  #advance(index: number): RawRecord | undefined {
-    const record = this.#cursors[index]!.next();
-    this.#heads[index] = record;
-    if (record === undefined) this.#prefixes[index] = Infinity;
-    else if (record.repeat) return record;
-    else if (this.#comparing) this.#decoded[index] = this.#comparing.read(record, record.keyStart, record.keyEnd);
-    else this.#prefixes[index] = prefixOf(record);
-    return record;
-  }
-
-  #beats(first: number, second: number): boolean {
-    const a = this.#heads[first];
-    const b = this.#heads[second];
-    if (a === undefined || b === undefined) return b === undefined;
-    const order = this.#comparing
-      ? this.#comparing.type.compare(this.#decoded[first], this.#decoded[second])
-      : compareBytes(a.view, a.keyStart, a.keyEnd, b.view, b.keyStart, b.keyEnd);
-    return order < 0 || (order === 0 && first < second);
+  close(): void {
+    for (const address of [this.batch.address, ...this.#owned]) this.#setup.arena.free(address);
   }
 }

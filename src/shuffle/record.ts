@@ -1,9 +1,10 @@
 import { ByteReader } from "../types/byte-reader.ts";
 import type { ByteWriter } from "../types/byte-writer.ts";
-import { hashBytes, viewOf } from "../types/bytes.ts";
+import { viewOf } from "../types/bytes.ts";
 import type { ByteString, Type } from "../types/type.ts";
+import { partitionBytesFor } from "./run.ts";
 
-/** A key and a value as ranges of a buffer. */
+/** A key, without its partition, and a value as ranges of a buffer. */
 export class RawRecord {
   bytes: Buffer = Buffer.alloc(0);
   view: DataView = viewOf(this.bytes);
@@ -15,18 +16,29 @@ export class RawRecord {
   repeat = false;
 }
 
-/** Records in key order. The record is the cursor's own and changes at `next`; its bytes last for one more. */
+/** Records in key order. */
 export interface Cursor {
-  next(): RawRecord | undefined;
+  /** The record that has not been passed yet. It and its bytes last until the next `peek`. */
+  peek(): RawRecord | undefined;
+  /** If the next record is at hand and repeats the key before, points `reader` at its value. It is the quick `peek`. */
+  peekRepeat(reader: ByteReader): boolean;
+  /** Passes the record that was looked at. */
+  advance(): void;
 }
 
 /** Keys as the shuffle holds them: a byte string as it is, and anything else as its key bytes. */
 export class KeyCodec<K = unknown> {
   readonly #reader = new ByteReader();
   readonly byteString: ByteString<K> | undefined;
+  /** In the sort buffer and in runs, this many bytes before each key hold its partition. */
+  readonly partitionBytes: number;
 
-  constructor(readonly type: Type<K>) {
+  constructor(
+    readonly type: Type<K>,
+    readonly partitions = 1,
+  ) {
     this.byteString = type.byteString;
+    this.partitionBytes = partitionBytesFor(partitions);
   }
 
   write(key: K, out: ByteWriter): void {
@@ -39,7 +51,8 @@ export class KeyCodec<K = unknown> {
     return this.type.readKey(this.#reader.over(source, start, end));
   }
 
-  hash(source: Pick<RawRecord, "bytes" | "view">, start: number, end: number): number {
-    return this.byteString ? hashBytes(source.view, start, end) : this.type.hash(this.read(source, start, end));
+  /** The partition of the key that starts at `start`. */
+  partitionAt({ bytes }: Pick<RawRecord, "bytes">, start: number): number {
+    return this.partitionBytes > 0 ? bytes.readUIntBE(start - this.partitionBytes, this.partitionBytes) : 0;
   }
 }

@@ -1,135 +1,119 @@
+// Writes a run, whose layout is in run.ts.
+
 import { crc32 } from "node:zlib";
+import type { PairBatch } from "../kernels/batch.ts";
+import type { Arena } from "../kernels/heap.ts";
+import type { Kernels } from "../kernels/kernels.ts";
+import { BLOCK_HEADER_BYTES, MAX_LENGTHS_BYTES } from "../kernels/layout.ts";
+import { KiB } from "../sizes.ts";
 import { ByteWriter } from "../types/byte-writer.ts";
-import { equalBytes } from "../types/bytes.ts";
-import { BLOCK_BYTES, type Run } from "./run.ts";
+import type { KeyCodec } from "./record.ts";
+import type { Run } from "./run.ts";
+import { BLOCK_BYTES, INDEX_ENTRY_BYTES, MAX_BOUND_BYTES } from "./run.ts";
 import type { RunStore } from "./store.ts";
 
 /** Blocks are gathered and written several at a time. */
-const WRITE_BYTES = 4 * BLOCK_BYTES;
+const WRITE_BYTES = 256 * KiB;
 
-/** Writes a run, whose layout is in run.ts. Records must come by partition, and in key order within each. */
+export type RunSink = Pick<RunStore, "create" | "append">;
+
 export class RunWriter {
-  readonly #store: RunStore;
+  readonly #arena: Arena;
+  readonly #kernels: Kernels;
+  readonly #sink: RunSink;
+  readonly #keys: KeyCodec;
   readonly #name: string;
-  readonly #partitions: number;
-  readonly #out = new ByteWriter(BLOCK_BYTES);
-  /** How much of the run has left `out`. */
+  /** The kernels' description of the open block. */
+  readonly #block: number;
+  readonly #region: number;
+  /** How much of the region holds finished blocks. */
+  #filled = 0;
+  /** Where the open block is: in the region, or in one of its own if it is huge. */
+  #header: number | undefined;
   #written = 0;
-  /** Where the open frame starts in `out`. */
-  #frameStart = 0;
-  /** The last key of the open block, in `out`. */
-  #keyStart = 0;
-  #keyEnd = -1;
-  #blockStarts: number[] = [];
-  /** For each finished partition, where its index starts and ends. */
-  readonly #indexes: number[] = [];
-  #largestBlock = 0;
+  readonly #entries = new ByteWriter();
+  readonly #separators = new ByteWriter();
   #records = 0;
-  #checksum = 0;
-  /** How many records had the key of the one before. */
-  repeats = 0;
+  #largestBlock = 0;
 
-  constructor(store: RunStore, partitions: number) {
-    this.#store = store;
-    this.#name = store.create();
-    this.#partitions = partitions;
+  constructor(arena: Arena, sink: RunSink, keys: KeyCodec) {
+    this.#arena = arena;
+    this.#kernels = arena.heap.kernels;
+    this.#sink = sink;
+    this.#keys = keys;
+    this.#name = sink.create();
+    this.#block = arena.allocate(this.#kernels.openBlockBytes.value);
+    this.#region = arena.allocate(WRITE_BYTES);
   }
 
-  append(
-    partition: number,
-    key: DataView,
-    keyStart: number,
-    keyEnd: number,
-    value: DataView,
-    valueStart: number,
-    valueEnd: number,
-  ): void {
-    const out = this.#out;
-    while (this.#indexes.length < partition * 2) this.#endSegment();
-    const same = equalBytes(out.view, this.#keyStart, this.#keyEnd, key, keyStart, keyEnd);
-    if (same && this.repeat(value, valueStart, valueEnd)) return;
-    if (out.length - this.#frameStart + (keyEnd - keyStart) + (valueEnd - valueStart) > BLOCK_BYTES) this.#endBlock();
-    out.vlong(keyEnd - keyStart + 1);
-    out.vlong(valueEnd - valueStart);
-    this.#keyStart = out.length;
-    out.range(key, keyStart, keyEnd);
-    this.#keyEnd = out.length;
-    out.range(value, valueStart, valueEnd);
-    this.#records++;
+  /** Pairs must come in key order. */
+  write(batch: PairBatch, from: number, to: number): void {
+    this.#records += to - from;
+    for (let next = from; next < to; ) {
+      if (this.#header !== undefined) next = this.#kernels.writePairs(this.#block, batch.address, next, to);
+      if (next < to) this.#startBlock(batch, next);
+    }
   }
 
-  /** Adds a record with the key of the one before, unless the block is full: a new block must spell the key out. */
-  repeat(value: DataView, start: number, end: number): boolean {
-    const out = this.#out;
-    if (out.length - this.#frameStart + (end - start) > BLOCK_BYTES) return false;
-    out.byte(0);
-    out.vlong(end - start);
-    out.range(value, start, end);
-    this.#records++;
-    this.repeats++;
-    return true;
-  }
-
-  /** Adds the records of another run's block as they are. The run's count of records leaves them out. */
-  appendBlock(partition: number, block: Uint8Array): void {
-    while (this.#indexes.length < partition * 2) this.#endSegment();
+  #startBlock(batch: PairBatch, first: number): void {
+    const { type, partitionBytes } = this.#keys;
+    const key = batch.keyStart(first);
+    // The bytes of a key with an order of its own say nothing of its place, beyond its partition.
+    const telling =
+      this.#header !== undefined && type.byteOrdered
+        ? this.#kernels.separatorLength(this.#block, key, batch.keyEnd(first))
+        : 0;
     this.#endBlock();
-    this.#out.append(block);
-    this.#endBlock();
-  }
-
-  finish(): Run {
-    while (this.#indexes.length < this.#partitions * 2) this.#endSegment();
-    const directory = this.#position;
-    for (let i = 0; i < this.#indexes.length; i += 2) this.#frameOf(this.#indexes.slice(i, i + 2));
-    this.#flush();
-    return {
-      name: this.#name,
-      directory,
-      size: this.#written,
-      checksum: this.#checksum,
-      records: this.#records,
-      largestBlock: this.#largestBlock,
-    };
-  }
-
-  get #position(): number {
-    return this.#written + this.#out.length;
+    this.#separators.range(
+      this.#arena.heap.view,
+      key,
+      key + Math.min(Math.max(telling, partitionBytes), MAX_BOUND_BYTES),
+    );
+    const size = Math.max(BLOCK_BYTES, BLOCK_HEADER_BYTES + MAX_LENGTHS_BYTES + batch.sizeOf(first));
+    if (this.#filled + size > WRITE_BYTES) this.#flush();
+    this.#header = size > WRITE_BYTES ? this.#arena.allocate(size) : this.#region + this.#filled;
+    this.#kernels.openBlock(this.#block, this.#header, this.#header + size);
   }
 
   #endBlock(): void {
-    const length = this.#out.length - this.#frameStart;
-    if (length === 0) return;
-    this.#blockStarts.push(this.#written + this.#frameStart);
-    this.#largestBlock = Math.max(this.#largestBlock, length);
-    this.#keyEnd = -1;
-    this.#endFrame();
-  }
-
-  #endSegment(): void {
-    this.#endBlock();
-    const start = this.#position;
-    if (this.#blockStarts.length > 0) this.#frameOf([...this.#blockStarts, start]);
-    this.#blockStarts = [];
-    this.#indexes.push(start, this.#position);
-  }
-
-  #frameOf(positions: number[]): void {
-    for (const position of positions) this.#out.int64(position);
-    this.#endFrame();
-  }
-
-  #endFrame(): void {
-    const out = this.#out;
-    out.int32(crc32(out.bytes.subarray(this.#frameStart, out.length)));
-    if (out.length >= WRITE_BYTES) this.#flush();
-    this.#frameStart = out.length;
+    const header = this.#header;
+    if (header === undefined) return;
+    const end = this.#kernels.blockEnd(this.#block);
+    const entry = this.#entries.extend(INDEX_ENTRY_BYTES);
+    this.#entries.view.setFloat64(entry, this.#written + this.#filled, true);
+    this.#entries.view.setInt32(entry + 8, this.#kernels.sealBlock(header, end), true);
+    this.#entries.view.setUint32(entry + 12, this.#separators.length, true);
+    this.#largestBlock = Math.max(this.#largestBlock, end - header);
+    if (header === this.#region + this.#filled) {
+      this.#filled += end - header;
+    } else {
+      this.#append(this.#arena.heap.bytes.subarray(header, end));
+      this.#arena.free(header);
+    }
   }
 
   #flush(): void {
-    this.#store.append(this.#name, this.#out.contents());
-    this.#checksum = crc32(this.#out.contents(), this.#checksum);
-    this.#written += this.#out.length;
-    this.#out.length = 0;
+    if (this.#filled > 0) this.#append(this.#arena.heap.bytes.subarray(this.#region, this.#region + this.#filled));
+    this.#filled = 0;
+  }
+
+  #append(bytes: Uint8Array): void {
+    this.#sink.append(this.#name, bytes);
+    this.#written += bytes.length;
+  }
+
+  /** Returns the run, or none if it has no records. */
+  finish(): Run[] {
+    this.#endBlock();
+    const index = Buffer.concat([this.#entries.contents(), this.#separators.contents()]);
+    const blockBytes = this.#written + this.#filled;
+    // One call writes all of a small run.
+    const rest = this.#arena.heap.bytes.subarray(this.#region, this.#region + this.#filled);
+    if (this.#records > 0) this.#append(Buffer.concat([rest, index]));
+    this.#arena.free(this.#block);
+    this.#arena.free(this.#region);
+    const blocks = this.#entries.length / INDEX_ENTRY_BYTES;
+    const run = { name: this.#name, blocks, index: blockBytes, size: this.#written, checksum: crc32(index) };
+    return this.#records > 0 ? [{ ...run, records: this.#records, largestBlock: this.#largestBlock }] : [];
   }
 }

@@ -1,29 +1,56 @@
-// A run is one sorted spill: a segment for each partition, then a directory.
+// A run is one sorted spill: blocks of records, then an index of the blocks.
 //
-//   run       = segment... directory
-//   segment   = block... index             left out for an empty partition
-//   index     = frame of int64s: where each block starts, and where the last one ends
-//   directory = a frame for each partition, of two int64s: where its index starts and ends
-//   block     = frame of records
-//   record    = vlong(key length + 1) vlong(value length) key value
-//             | 00 vlong(value length) value       the key of the record before, in the same block
-//   frame     = contents, then their CRC-32 as an int32
+//   block     = length of its records, their checksum (u32 each) | record...
+//   record    = length(key length + 1) length(value length) key value
+//             | 00 length(value length) value          the key of the record before, in the same block
+//   index     = entry... separator...
+//   entry     = where the block starts (f64) | its checksum | where its separator ends, among the separators (u32 each)
 //
-// Everything but the Run itself stays on disk, so memory does not grow with spills times partitions.
+// Numbers are little-endian, and a length is as in kernels/assembly/bytes.ts. A block's separator is a start of its
+// first key, long enough to be no less than the key before.
+//
+// A key starts with its partition, so a partition is just a range of keys. One that is empty costs nothing, and
+// neither a run's size nor the time to write it grows with the number of reducers.
 import { KiB } from "../sizes.ts";
 
-export const BLOCK_BYTES = 64 * KiB;
-export const CHECKSUM_BYTES = 4;
-export const DIRECTORY_ENTRY_BYTES = 16 + CHECKSUM_BYTES;
+/** A reader of a range also reads the rest of its first and last blocks, so they are small. */
+export const BLOCK_BYTES = 16 * KiB;
+export const INDEX_ENTRY_BYTES = 16;
+/** Separators are cut here, so no bound of a range may be longer. */
+export const MAX_BOUND_BYTES = KiB;
 
 export interface Run {
   readonly name: string;
-  /** Where the directory starts, which is also the size of the segments. */
-  readonly directory: number;
+  readonly blocks: number;
+  /** Where the index starts, which is also the size of the blocks. */
+  readonly index: number;
   readonly size: number;
-  /** The CRC-32 of the whole file, by which a resumed job knows that it is still good. */
+  /** The CRC-32 of the index, and so of all the blocks' checksums. */
   readonly checksum: number;
   readonly records: number;
-  /** More than BLOCK_BYTES only if one record is. A reader holds two blocks. */
+  /** With its header. More than BLOCK_BYTES only if one record is. */
   readonly largestBlock: number;
+}
+
+/** The keys from `from` up to but not including `to`, in byte order. A missing bound is open. */
+export interface KeyRange {
+  readonly from?: Uint8Array | undefined;
+  readonly to?: Uint8Array | undefined;
+}
+
+/** How many bytes at the start of a key hold its partition. */
+export function partitionBytesFor(partitions: number): number {
+  return partitions <= 1 ? 0 : Math.ceil(Math.log2(partitions) / 8);
+}
+
+export function rangeOfPartition(partition: number, partitions: number): KeyRange {
+  const boundOf = (number: number): Buffer => {
+    const bound = Buffer.alloc(partitionBytesFor(partitions));
+    bound.writeUIntBE(number, 0, bound.length);
+    return bound;
+  };
+  return {
+    from: partition > 0 ? boundOf(partition) : undefined,
+    to: partition + 1 < partitions ? boundOf(partition + 1) : undefined,
+  };
 }

@@ -1,108 +1,101 @@
-// Holds map output until it is spilled. Records are appended to one block of memory and never move;
-// sorting orders their addresses, in arrays laid out behind the last record. A record starts on a word:
-//
-//   key length | value length | partition | key, then 1 to 4 zero bytes | value, padded to a word
-//
-// The zeros let the sorter take a key in whole words.
-import { copyBytes, viewOf } from "../types/bytes.ts";
-import { prefetch } from "./prefetch.ts";
+// Holds map output until it is spilled, in a region of the heap whose layout is in kernels/assembly/buffer.ts.
 
-export const KEY_LENGTH = 0;
-export const VALUE_LENGTH = 1;
-export const PARTITION = 2;
-const HEADER_WORDS = 3;
+import type { PairBatch } from "../kernels/batch.ts";
+import type { Arena, Heap } from "../kernels/heap.ts";
+import { KiB, MiB } from "../sizes.ts";
+import type { KeyCodec } from "./record.ts";
 
-/** Two arrays of addresses and two of digits. */
-const SORT_BYTES_PER_RECORD = 16;
-
-/** The most that a record takes beyond its key and value. */
-export const RECORD_OVERHEAD_BYTES = (HEADER_WORDS + 2) * 4 + SORT_BYTES_PER_RECORD;
-
-const LINE_WORDS = 16;
+const HEADER_BYTES = 8;
+const ENTRY_BYTES = 16;
+/** Where an entry has the address of its record. */
+const ENTRY_RECORD = 8;
+const SLOT_BYTES = 16;
+/** A slot has 28 bits for the place of a record. */
+export const MAX_BUFFER_BYTES = 256 * MiB;
 
 export class SortBuffer {
-  bytes!: Buffer;
-  view!: DataView;
-  /** The same memory as `bytes`. A record's address is the index of its first word. */
-  words!: Int32Array;
-  count = 0;
-  /** The address after the last record. */
-  end = 0;
+  /** Of the kernels' own description of the buffer. */
+  readonly address: number;
+  readonly #arena: Arena;
+  readonly #heap: Heap;
+  readonly #recordBytes: number;
+  readonly #maxSlots: number;
+  readonly #region: number;
+  /** Stands in for the region until the buffer is cleared, when one pair is too large for that. */
+  #larger: number | undefined;
 
-  /** The system hands out pages as they are touched, so a large capacity costs a small job nothing. */
-  constructor(readonly capacity: number) {
-    this.#allocate(capacity);
+  /** With a table, up to a third of the capacity is the table's. */
+  constructor(arena: Arena, capacity: number, hasTable: boolean) {
+    const bytes = Math.min(capacity, MAX_BUFFER_BYTES);
+    this.#arena = arena;
+    this.#heap = arena.heap;
+    this.#maxSlots = hasTable ? Math.max(2 ** Math.floor(Math.log2(bytes / 3 / SLOT_BYTES)), 4) : 0;
+    this.#recordBytes = Math.max(bytes - this.#maxSlots * SLOT_BYTES, 0);
+    this.#region = arena.allocate(this.#recordBytes + this.#maxSlots * SLOT_BYTES);
+    this.address = arena.allocate(arena.heap.kernels.sortBufferBytes.value);
+    this.clear();
   }
 
-  #allocate(size: number): void {
-    const memory = new ArrayBuffer(Math.ceil(size / 4) * 4);
-    this.bytes = Buffer.from(memory);
-    this.view = viewOf(this.bytes);
-    this.words = new Int32Array(memory);
-  }
-
-  /** Bytes in use, counting what the sort will need. */
-  get used(): number {
-    return this.end * 4 + this.count * SORT_BYTES_PER_RECORD;
-  }
-
-  /** Whether a record of `length` bytes can be appended. An empty buffer takes any, by growing until it is cleared. */
-  fits(length: number): boolean {
-    const needed = this.used + length + RECORD_OVERHEAD_BYTES;
-    if (needed <= this.capacity) return true;
-    if (this.count > 0) return false;
-    if (needed > this.bytes.length) this.#allocate(needed);
-    return true;
-  }
-
-  /** Adds a record with room for its value, and returns its address. */
-  append(partition: number, key: DataView, start: number, end: number, valueLength: number): number {
-    const { words } = this;
-    const address = this.end;
-    const keyLength = end - start;
-    const lastKeyWord = address + HEADER_WORDS + (keyLength >> 2);
-    words[address + KEY_LENGTH] = keyLength;
-    words[address + VALUE_LENGTH] = valueLength;
-    words[address + PARTITION] = partition;
-    words[lastKeyWord] = 0;
-    copyBytes(key, start, end, this.view, keyStart(address));
-    this.end = lastKeyWord + 1 + ((valueLength + 3) >> 2);
-    this.count++;
-    return address;
-  }
-
-  /** The index of the first word of a record's value. */
-  valueWord(address: number): number {
-    return address + HEADER_WORDS + (this.words[address + KEY_LENGTH]! >> 2) + 1;
-  }
-
-  /** The address of the record that was appended next. */
-  following(address: number): number {
-    return this.valueWord(address) + ((this.words[address + VALUE_LENGTH]! + 3) >> 2);
-  }
-
-  /** Fetches the first cache lines of some records. What it reads past the last record is in the sort's arrays. */
-  prefetch(addresses: Int32Array, start: number, end: number): void {
-    const reach = Math.min(Math.ceil(this.end / this.count) - 1, 2 * LINE_WORDS);
-    prefetch(this.words, addresses, start, end, 0);
-    if (reach > LINE_WORDS) prefetch(this.words, addresses, start, end, reach >> 1);
-    prefetch(this.words, addresses, start, end, reach);
-  }
-
-  /** One of the sort's four arrays. */
-  sortArray(index: 0 | 1 | 2 | 3): Int32Array {
-    const start = this.end + index * this.count;
-    return this.words.subarray(start, start + this.count);
+  get count(): number {
+    return this.#heap.kernels.recordCount(this.address);
   }
 
   clear(): void {
-    this.count = 0;
-    this.end = 0;
-    if (this.bytes.length > this.capacity + 3) this.#allocate(this.capacity);
+    if (this.#larger) this.#arena.free(this.#larger);
+    this.#larger = undefined;
+    this.#heap.kernels.clearBuffer(this.address, this.#region, this.#region + this.#recordBytes, this.#maxSlots);
   }
-}
 
-/** Where a record's key starts in `bytes`. */
-export function keyStart(address: number): number {
-  return (address + HEADER_WORDS) * 4;
+  /** Empties the buffer, and makes it large enough for one pair of this size. */
+  enlargeFor(keyBytes: number, valueBytes: number): void {
+    const bytes = keyBytes + (this.#maxSlots > 0 ? 2 : 1) * valueBytes + KiB;
+    const slots = Math.min(this.#maxSlots, 4);
+    this.clear();
+    this.#larger = this.#arena.allocate(bytes + slots * SLOT_BYTES);
+    this.#heap.kernels.clearBuffer(this.address, this.#larger, this.#larger + bytes, slots);
+  }
+
+  /** Visits the records in the order they came. A key is given without its partition. */
+  forEach({ partitionBytes }: KeyCodec, visit: (record: number, keyStart: number, keyEnd: number) => void): void {
+    for (let left = this.count, record = this.#larger ?? this.#region; left > 0; left--) {
+      const keyEnd = record + HEADER_BYTES + this.#heap.view.getInt32(record, true);
+      visit(record, record + HEADER_BYTES + partitionBytes, keyEnd);
+      record = keyEnd + this.#heap.view.getInt32(record + 4, true);
+    }
+  }
+
+  /** Orders the records by partition, then key. Equal keys stay in the order they came. */
+  sort(keys: KeyCodec): void {
+    const heap = this.#heap;
+    heap.kernels.addTallies(this.address);
+
+    const entries = heap.kernels.makeEntries(this.address);
+    if (keys.type.byteOrdered) {
+      heap.kernels.sortEntries(this.address);
+      heap.kernels.placeGroups(this.address);
+      while (heap.kernels.gatherGroups(this.address));
+      return;
+    }
+    const decoded: { record: number; partition: number; key: unknown }[] = [];
+    this.forEach(keys, (record, start, end) => {
+      decoded.push({ record, partition: keys.partitionAt(heap, start), key: keys.read(heap, start, end) });
+    });
+    decoded.sort((a, b) => a.partition - b.partition || keys.type.compare(a.key, b.key));
+    for (const [i, { record }] of decoded.entries()) {
+      heap.view.setInt32(entries + i * ENTRY_BYTES + ENTRY_RECORD, record, true);
+      heap.view.setInt32(entries + i * ENTRY_BYTES + ENTRY_RECORD + 4, 0, true);
+    }
+  }
+
+  /** Fills a batch with the next of the sorted pairs. False when there are none. */
+  take(batch: PairBatch): boolean {
+    batch.count = this.#heap.kernels.takeSorted(this.address, batch.address);
+    return batch.count > 0;
+  }
+
+  release(): void {
+    this.clear();
+    this.#arena.free(this.#region);
+    this.#arena.free(this.address);
+  }
 }

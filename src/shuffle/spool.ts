@@ -1,4 +1,5 @@
 // Spools hold their values encoded. What overflows is written as runs, and read back through the shuffle's merge.
+
 import { HowdahError } from "../errors.ts";
 import type { Scratch, Spool } from "../job/scratch.ts";
 import { ByteReader } from "../types/byte-reader.ts";
@@ -6,14 +7,12 @@ import { ByteWriter } from "../types/byte-writer.ts";
 import { nothing } from "../types/constants.ts";
 import type { Type } from "../types/type.ts";
 import { SortingCollector } from "./collector.ts";
-import { Merge, type MergeLimits } from "./merge.ts";
+import type { MergeSpace } from "./merge.ts";
+import { Merge } from "./merge.ts";
 import { KeyCodec } from "./record.ts";
 import type { Run } from "./run.ts";
-import { SortBuffer } from "./sort-buffer.ts";
-import type { RunStore } from "./store.ts";
 
-interface Limits extends MergeLimits {
-  readonly store: RunStore;
+interface Limits extends MergeSpace {
   /** Hears of each block that is read. */
   readonly onWork: () => void;
 }
@@ -42,18 +41,18 @@ class MemoryPool {
 
   /** What one spool may use. */
   get share(): Limits {
-    const { store, fanIn, mergeBytes, onWork } = this.#limits;
-    return { store, fanIn, onWork, mergeBytes: mergeBytes / this.#shares };
+    const { arena, store, fanIn, mergeBytes, onWork } = this.#limits;
+    return { arena, store, fanIn, onWork, mergeBytes: mergeBytes / this.#shares };
   }
 
-  /** A buffer of one share, to be kept until the consumer leaves or is told to spill. */
-  lend(consumer: MemoryConsumer): SortBuffer {
+  /** The bytes of one share, to be kept until the consumer leaves or is told to spill. */
+  lend(consumer: MemoryConsumer): number {
     if (this.#consumers.size === this.#shares) {
       for (const other of [...this.#consumers]) other.spill();
       this.#shares *= 2;
     }
     this.#consumers.add(consumer);
-    return new SortBuffer(Math.floor(Math.min(this.share.mergeBytes, MAX_BYTES)));
+    return Math.floor(Math.min(this.share.mergeBytes, MAX_BYTES));
   }
 
   leave(consumer: MemoryConsumer): void {
@@ -75,7 +74,7 @@ class EncodedSpool<T> implements Spool<T>, MemoryConsumer {
   readonly #smallBytes: number;
   #small: ByteWriter | undefined = new ByteWriter(56);
   #collector: SortingCollector | undefined;
-  #key: ByteWriter | undefined;
+
   #runs: Run[] = [];
   #released = false;
   readonly #merges = new Set<Merge>();
@@ -114,22 +113,18 @@ class EncodedSpool<T> implements Spool<T>, MemoryConsumer {
 
   #collect(value: T): void {
     this.#collector ??= this.#newCollector();
-    this.#key ??= new ByteWriter();
-    const key = this.#key;
-    key.length = 0;
-    if (this.#sorted) this.#keys.write(value, key);
-    this.#collector.add(0, key.view, 0, key.length, this.#sorted ? null : value, false);
+    if (this.#sorted) this.#collector.add(value, null);
+    else this.#collector.add(null, value);
   }
 
   #newCollector(): SortingCollector {
-    const buffer = this.#pool.lend(this);
-    const setup = { buffer, store: this.#pool.share.store, keys: this.#keys, partitions: 1, partitionOf: undefined };
+    const setup = { bufferBytes: this.#pool.lend(this), ...this.#pool.share, keys: this.#keys };
     return new SortingCollector(setup, this.#sorted ? nothing : this.#type);
   }
 
   /** Writes out what the buffer holds, and gives the buffer up. */
   spill(): void {
-    this.#collector?.spill();
+    this.#collector?.finish();
     this.#leave();
   }
 
@@ -162,11 +157,12 @@ class EncodedSpool<T> implements Spool<T>, MemoryConsumer {
     const reader = new ByteReader();
     // Unsorted runs follow one another, and need no merge between them.
     for (const group of this.#sorted ? [runs] : runs.map((run) => [run])) {
-      const merge = new Merge(share.store, this.#keys, group, 0);
+      const merge = new Merge(share, this.#keys, group);
       this.#merges.add(merge);
       try {
-        const cursor = merge.open(share, share.onWork, share.onWork);
-        for (let record = cursor.next(); record; record = cursor.next()) {
+        const cursor = merge.open(share.onWork, share.onWork);
+        for (let record = cursor.peek(); record; record = cursor.peek()) {
+          cursor.advance();
           if (this.#sorted) yield this.#keys.read(record, record.keyStart, record.keyEnd) as T;
           else yield this.#type.read(reader.over(record, record.valueStart, record.valueEnd));
           if (this.#released) throw released();
@@ -179,6 +175,7 @@ class EncodedSpool<T> implements Spool<T>, MemoryConsumer {
   }
 
   release(): void {
+    this.#collector?.release();
     this.#leave();
     for (const merge of this.#merges) merge.close();
     for (const { name } of this.#runs) this.#pool.share.store.remove(name);

@@ -3,12 +3,11 @@
 import { crc32 } from "node:zlib";
 import { JobError, trying } from "../errors.ts";
 import { KiB } from "../sizes.ts";
+import { CHUNK_BYTES, newChunk } from "./chunks.ts";
 import { disk } from "./disk.ts";
 import type { FileEntry } from "./file-system.ts";
 import { inputChanged } from "./file-system.ts";
 
-/** Small enough that a chunk, and a string made of it, stay in the processor's cache and V8's young generation. */
-export const CHUNK_BYTES = 64 * KiB;
 const TAIL_BYTES = KiB;
 const LF = 0x0a;
 const CR = 0x0d;
@@ -70,7 +69,7 @@ export async function* readLocally(entry: FileEntry, start: number, as: "bytes" 
     }
     if (entry.size === 0) trying(action, checkUnchanged);
     while (position < end) {
-      const chunk = Buffer.allocUnsafeSlow(Math.min(CHUNK_BYTES, end - position));
+      const chunk = newChunk(Math.min(CHUNK_BYTES, end - position));
       const length = trying(action, () => disk.read(file, chunk, position));
       trying(action, checkUnchanged);
       if (length === 0) throw inputChanged(entry.name);

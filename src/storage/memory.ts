@@ -3,9 +3,9 @@
 
 import { ByteWriter } from "../types/byte-writer.ts";
 import { compareUtf8 } from "../types/utf8.ts";
+import { CHUNK_BYTES } from "./chunks.ts";
 import type { FileEntry, Listed, Listing, ScratchFileSystem } from "./file-system.ts";
 import { isHidden } from "./file-system.ts";
-import { CHUNK_BYTES } from "./local-reading.ts";
 
 export class MemoryFileSystem implements ScratchFileSystem {
   readonly #files = new Map<string, ByteWriter>();

@@ -1,8 +1,9 @@
 // `-reducer aggregate`: Hadoop's ValueAggregatorReducer. A key is TYPE:name, and the type says what to compute.
+
 import { preview, ValueError } from "../errors.ts";
-import type { ByteRange } from "../formats/index.ts";
 import { ExactSum } from "../job/aggregators/exact-sum.ts";
 import type { Context } from "../job/context.ts";
+import type { ByteRange } from "../job/input-format.ts";
 import type { Scratch } from "../job/scratch.ts";
 import { t } from "../types/index.ts";
 import { printed } from "../types/type.ts";

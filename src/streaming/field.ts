@@ -1,5 +1,5 @@
 // Keys and values as ranges of the buffers that they came in. `t.rawText` would allocate an array for each.
-import type { ByteRange } from "../formats/index.ts";
+import type { ByteRange } from "../job/input-format.ts";
 import type { ByteWriter } from "../types/byte-writer.ts";
 import { rawText } from "../types/strings.ts";
 import type { Type } from "../types/type.ts";

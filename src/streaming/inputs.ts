@@ -1,6 +1,7 @@
 // Hadoop's stock input formats, with keys and values left as bytes.
+
 import { RecordError } from "../errors.ts";
-import { type ByteRange, read } from "../formats/index.ts";
+import { read } from "../formats/index.ts";
 import { recordLimit } from "../formats/record-limit.ts";
 import { type Column, columnsOf, type Decode, printerFor } from "../formats/sequence-file/columns.ts";
 import { DecodedRecords } from "../formats/sequence-file/input.ts";
@@ -9,6 +10,7 @@ import { type Framer, framedBlocks, framedSplits } from "../formats/text/framing
 import { lineBlocks } from "../formats/text/line-blocks.ts";
 import { LineCursor, lineFormat, plainLines } from "../formats/text/lines.ts";
 import { textRange } from "../formats/text/text-range.ts";
+import type { ByteRange } from "../job/input-format.ts";
 import { type Batch, batchOf, type InputFormat } from "../job/input-format.ts";
 import { t } from "../types/index.ts";
 import { EMPTY, field, fieldOf, find } from "./field.ts";

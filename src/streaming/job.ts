@@ -1,5 +1,7 @@
 // The job behind `howdah streaming`: an ordinary one, whose callbacks write to programs.
-import { type ByteRange, write } from "../formats/index.ts";
+
+import { write } from "../formats/index.ts";
+import type { ByteRange } from "../job/input-format.ts";
 import type { AnySpec, Job } from "../job/job.ts";
 import { param } from "../job/params.ts";
 import { t } from "../types/index.ts";
@@ -13,7 +15,7 @@ import { hasOffsetKeys, type Recipe, type Stage } from "./recipe.ts";
 import { MISPLACED_RECORDS } from "./warnings.ts";
 
 const OUTPUTS = {
-  TextOutputFormat: () => write.text({ rawLineBreaks: true }),
+  TextOutputFormat: () => write.text({ rawLineBreaks: true, ragged: true }),
   SequenceFileOutputFormat: write.sequenceFile,
   NullOutputFormat: write.null,
 };

@@ -1,7 +1,8 @@
 // The -k options of Hadoop's KeyFieldBasedComparator and KeyFieldBasedPartitioner.
+
 import { isUtf8 } from "node:buffer";
 import { preview, UsageError } from "../errors.ts";
-import type { ByteRange } from "../formats/index.ts";
+import type { ByteRange } from "../job/input-format.ts";
 import type { ByteWriter } from "../types/byte-writer.ts";
 import { append, bytesOf, field, fieldOf, find } from "./field.ts";
 

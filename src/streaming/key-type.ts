@@ -1,5 +1,5 @@
 // The shuffle's key for a job with KeyFieldBasedComparator or KeyFieldBasedPartitioner.
-import type { ByteRange } from "../formats/index.ts";
+import type { ByteRange } from "../job/input-format.ts";
 import { ByteWriter } from "../types/byte-writer.ts";
 import type { Type } from "../types/type.ts";
 import { append, field } from "./field.ts";

@@ -1,10 +1,10 @@
 // Pairs to a program as lines, and its lines back as pairs.
 
 import { JobError, RecordError } from "../errors.ts";
-import type { ByteRange } from "../formats/index.ts";
 import { lineBlocks } from "../formats/text/line-blocks.ts";
 import { LineCursor, plainLines } from "../formats/text/lines.ts";
 import type { Context } from "../job/context.ts";
+import type { ByteRange } from "../job/input-format.ts";
 import { KiB } from "../sizes.ts";
 import { ByteWriter } from "../types/byte-writer.ts";
 import { distributedCache, workingFolder } from "./distributed-cache.ts";

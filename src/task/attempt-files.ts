@@ -1,16 +1,20 @@
-// An attempt writes its output under names of its own. The runner gives the files their real names at the commit,
+// An attempt writes its output under names of its own. The driver gives the files their real names at the commit,
 // so an attempt that fails has touched nothing that matters.
 
 import { crc32 } from "node:zlib";
 import { JobError, trying } from "../errors.ts";
-import { compressing, outputCompression } from "../formats/compression/index.ts";
-import type { PartFile, RecordWriter } from "../job/output-format.ts";
+import { compressing } from "../formats/compression/compressing.ts";
+import { outputCompression } from "../formats/compression/index.ts";
+import type { PartFile, RecordWriter, SeparatorCounts } from "../job/output-format.ts";
+import { MiB } from "../sizes.ts";
 import type { ScratchFileSystem } from "../storage/file-system.ts";
-import { disk } from "../storage/local.ts";
+import { local } from "../storage/local.ts";
 import type { Folders } from "../storage/work-folder.ts";
 import { WriteBehind } from "../storage/write-behind.ts";
-import type { OutputFile, OutputFolder } from "../task/outputs.ts";
-import type { StepPlan } from "../task/plan.ts";
+import type { OutputFile, OutputFolder } from "./outputs.ts";
+import type { Placement } from "./placement.ts";
+import { Piece } from "./placement.ts";
+import type { StepPlan } from "./plan.ts";
 
 export interface SavedFile {
   /** In the output folder. Files of one name, from several tasks, are joined in the order of the tasks. */
@@ -20,9 +24,12 @@ export interface SavedFile {
   readonly folder: keyof Folders;
   /** Its name in that folder. */
   readonly stored: string;
+  /** Set if it is only a piece of the stored file, which starts here. */
+  readonly offset?: number | undefined;
   readonly size: number;
   /** CRC-32. */
   readonly checksum: number;
+  readonly separators?: SeparatorCounts | undefined;
 }
 
 export function pathOf({ folder, stored }: Pick<SavedFile, "folder" | "stored">, folders: Folders): string {
@@ -31,10 +38,24 @@ export function pathOf({ folder, stored }: Pick<SavedFile, "folder" | "stored">,
 }
 
 /** The path of a file that is about to be used, which must still be as long as it was written. */
-export function checkedPathOf(file: SavedFile, folders: Folders): string {
+export function checkedPathOf(file: SavedFile, folders: Folders, store: ScratchFileSystem = local): string {
   const path = pathOf(file, folders);
-  if (disk.stat(path).size !== file.size) throw new JobError({ reason: `something else has changed ${path}` });
+  const { size } = store.entry(path);
+  const whole = file.offset === undefined ? size === file.size : file.size === 0 || size >= file.offset + file.size;
+  if (!whole) throw new JobError({ reason: `something else has changed ${path}` });
   return path;
+}
+
+export async function* contentsOf(
+  file: SavedFile,
+  folders: Folders,
+  store: ScratchFileSystem = local,
+): AsyncIterable<Buffer> {
+  const path = checkedPathOf(file, folders, store);
+  for (let done = 0; done < file.size; done += MiB) {
+    const chunk = Buffer.allocUnsafeSlow(Math.min(MiB, file.size - done));
+    yield chunk.subarray(0, store.readAt(path, chunk, (file.offset ?? 0) + done));
+  }
 }
 
 const DISCARD: PartFile = { bufferBytes: 0, write() {} };
@@ -53,17 +74,31 @@ export function partsOnly(folder: OutputFolder): OutputFolder {
   };
 }
 
-export class AttemptFiles implements OutputFolder {
-  readonly #files: SavedFile[] = [];
-  #behind: WriteBehind | undefined;
+export interface AttemptFileOptions {
+  /** Whether the part will be committed as it is, so that the disk may as well start on it. */
+  readonly durable: boolean;
+  readonly omitHeader: boolean;
+  /** Set if the part is a piece of a larger one, of which `pieceBytes` may be held in memory. */
+  readonly placement: Placement | undefined;
+  readonly pieceBytes: number;
+}
 
-  /** `durable` says that the part will be committed as it is, so the disk may as well start on it. */
+interface OpenFile {
+  readonly saved: { -readonly [Field in keyof SavedFile]: SavedFile[Field] };
+  writer?: RecordWriter<unknown, unknown>;
+}
+
+export class AttemptFiles implements OutputFolder {
+  readonly #files: OpenFile[] = [];
+  #behind: WriteBehind | undefined;
+  #piece: Piece | undefined;
+
   constructor(
     readonly store: ScratchFileSystem,
     readonly plan: StepPlan,
     readonly folders: Folders,
     readonly id: string,
-    readonly options: { readonly durable: boolean; readonly omitHeader: boolean },
+    readonly options: AttemptFileOptions,
   ) {}
 
   open({ base, name, format, types, bufferBytes }: OutputFile): RecordWriter<unknown, unknown> {
@@ -71,12 +106,15 @@ export class AttemptFiles implements OutputFolder {
     if (format.fileless) return format.open({ ...DISCARD, bufferBytes }, types, conf);
     const compression = format.compressesItself ? undefined : outputCompression(conf);
     const file = this.#create(name + (compression?.suffix ?? ""), base === "part", bufferBytes);
-    if (!compression) return format.open(file, types, conf);
-    const compressed = compressing(compression, file);
-    const writer = format.open({ ...compressed, omitHeader: file.omitHeader }, types, conf);
+    const own = this.#files.at(-1)!;
+    const compressed = compression && compressing(compression, file);
+    const writer = format.open({ ...(compressed ?? file), omitHeader: this.options.omitHeader }, types, conf);
+    own.writer = writer;
+    if (!compressed) return writer;
     return {
       write: writer.write.bind(writer),
-      ...(writer.writeBytes && { writeBytes: writer.writeBytes.bind(writer) }),
+      writeBytes: writer.writeBytes?.bind(writer),
+      writePairs: writer.writePairs?.bind(writer),
       close() {
         writer.close();
         compressed.close();
@@ -90,34 +128,51 @@ export class AttemptFiles implements OutputFolder {
 
   /** The file is opened for each write, so a task has one open however many it writes. */
   #create(name: string, part: boolean, bufferBytes: number): PartFile {
+    const { durable, placement, pieceBytes } = this.options;
     const folder = part && !this.plan.last ? ("scratch" as const) : ("results" as const);
-    const file = { name, part, folder, stored: `${this.id}-${this.#files.length}.out`, size: 0, checksum: 0 };
-    const path = pathOf(file, this.folders);
+    const saved = { name, part, folder, stored: `${this.id}-${this.#files.length}.out`, size: 0, checksum: 0 };
+    const path = pathOf(saved, this.folders);
     const action = folder === "results" ? "write the output" : `write ${path} (--tmp-dir moves it)`;
-    trying(action, () => this.store.write(path, ""));
-    this.#files.push(file);
-    const behind = this.options.durable && part && this.plan.last ? new WriteBehind(path) : undefined;
+    const behind = durable && part && this.plan.last && !placement ? new WriteBehind(path) : undefined;
+    const write = (bytes: Uint8Array, position?: number): void =>
+      trying(action, () => {
+        this.store.write(
+          position === undefined ? path : pathOf({ ...placement!, folder }, this.folders),
+          bytes,
+          position,
+        );
+        behind?.grew(bytes.length);
+      });
+    const piece = part && placement ? new Piece(placement, pieceBytes, write) : undefined;
+    if (!piece) write(new Uint8Array(0));
+    this.#files.push({ saved });
     this.#behind ??= behind;
+    this.#piece ??= piece;
     return {
       bufferBytes,
-      omitHeader: this.options.omitHeader,
-      write: (bytes) => {
+      write(bytes) {
         if (bytes.length === 0) return;
-        trying(action, () => {
-          this.store.write(path, bytes);
-          behind?.grew(bytes.length);
-        });
-        file.size += bytes.length;
-        file.checksum = crc32(bytes, file.checksum);
+        saved.size += bytes.length;
+        saved.checksum = crc32(bytes, saved.checksum);
+        if (piece) piece.append(bytes);
+        else write(bytes);
       },
     };
   }
 
-  async close(): Promise<void> {
-    await trying("write the output", () => this.#behind?.close());
+  /** To be called once the task has succeeded. */
+  save(): SavedFile[] {
+    const piece = this.#piece;
+    piece?.finish();
+    return this.#files.map(({ saved, writer }) => {
+      const placed = saved.part &&
+        piece?.offset !== undefined && { stored: piece.placement.stored, offset: piece.offset };
+      return { ...saved, ...placed, separators: writer?.separators };
+    });
   }
 
-  saved(): readonly SavedFile[] {
-    return this.#files;
+  async close(): Promise<void> {
+    this.#piece?.release();
+    await trying("write the output", () => this.#behind?.close());
   }
 }

@@ -14,6 +14,7 @@ import type { HeavyKey } from "./heavy-keys.ts";
 import type { JobSource } from "./job-source.ts";
 import { loadJob } from "./job-source.ts";
 import type { Share } from "./merging.ts";
+import type { Placement } from "./placement.ts";
 import type { StepPlan } from "./plan.ts";
 import { planJob } from "./plan.ts";
 import type { TaskReport } from "./task.ts";
@@ -65,7 +66,10 @@ export interface MapWork extends PlannedMap {
   readonly bounds?: Bounds | undefined;
 }
 
-export type Work = MapWork | { readonly kind: "reduce"; readonly share: Share };
+export type Work =
+  | MapWork
+  | { readonly kind: "merge"; readonly runs: readonly Run[] }
+  | { readonly kind: "reduce"; readonly share: Share; readonly placement?: Placement | undefined };
 
 export interface Attempt {
   /** Unique in the run. The name of each file that the attempt makes starts with this and a dash. */
@@ -102,5 +106,5 @@ export function newAttemptId(): string {
 }
 
 export function identityOf({ work, index, number }: Attempt, { reducers }: StepPlan): TaskIdentity {
-  return { kind: work.kind === "reduce" ? "reduce" : "map", index, attempt: number, reducers };
+  return { kind: "splits" in work ? "map" : "reduce", index, attempt: number, reducers };
 }

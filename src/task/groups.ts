@@ -4,7 +4,11 @@ import { ByteReader } from "../types/byte-reader.ts";
 import { ByteWriter } from "../types/byte-writer.ts";
 import { equalBytes } from "../types/bytes.ts";
 import type { Codec, Type } from "../types/type.ts";
+import type { TaskProgress } from "./progress.ts";
 import type { Task } from "./task.ts";
+
+/** What `nextValue` gives at the end of a group. */
+export const NO_VALUE = Symbol("no value");
 
 /** Walks sorted records group by group, decoding only the values that are asked for. */
 export class Groups {
@@ -15,6 +19,7 @@ export class Groups {
   /** Changes whenever a group is left, the last one too. */
   turn = 0;
   readonly #task: Task;
+  readonly #progress: TaskProgress;
   readonly #cursor: Cursor;
   readonly #keys: KeyCodec;
   readonly #values: Codec<unknown>;
@@ -23,30 +28,25 @@ export class Groups {
   #groupKey: unknown;
   #groupKeyLength = 0;
   readonly #reader = new ByteReader();
-  /** The next record, not yet handed out. */
-  #head: RawRecord | undefined;
-  #headInGroup = false;
+  /** How far the current group has been read. */
+  #stage: "first" | "later" | "ended" = "ended";
 
   constructor(task: Task, cursor: Cursor, values: Codec<unknown>, group: Type<unknown> | undefined) {
     const { keys } = task.plan;
     this.#task = task;
+    this.#progress = task.progress;
     this.#cursor = cursor;
     this.#keys = keys;
     this.#values = values;
     this.#group = group ?? (keys.type.byteOrdered ? undefined : keys.type);
-    this.#head = cursor.next();
-  }
-
-  get exhausted(): boolean {
-    return this.#head === undefined;
   }
 
   /** Moves to the next group, past any values left in this one. */
   next(): boolean {
-    while (this.#headInGroup) this.#advance();
+    while (this.#stage !== "ended" && this.#findValue()) this.#advance();
     this.turn++;
     this.#task.scratch.release();
-    const head = this.#head;
+    const head = this.#cursor.peek();
     if (!head) return false;
     this.keyBytes.length = 0;
     this.keyBytes.range(head.view, head.keyStart, head.keyEnd);
@@ -54,7 +54,7 @@ export class Groups {
       this.#groupKey = this.#group.readKey(this.#reader.over(head, head.keyStart, head.keyEnd));
       this.#groupKeyLength = this.#reader.position - head.keyStart;
     }
-    this.#headInGroup = true;
+    this.#stage = "first";
     this.groupCount++;
     return true;
   }
@@ -63,13 +63,10 @@ export class Groups {
     return this.#keys.read(this.keyBytes, 0, this.keyBytes.length);
   }
 
-  get hasValue(): boolean {
-    return this.#headInGroup;
-  }
-
-  takeValue(): unknown {
-    const head = this.#head!;
-    const value = this.#values.read(this.#reader.over(head, head.valueStart, head.valueEnd));
+  /** The next value of the current group, or NO_VALUE. */
+  nextValue(): unknown {
+    if (!this.#cursor.peekRepeat(this.#reader) && !this.#findValue()) return NO_VALUE;
+    const value = this.#values.read(this.#reader);
     this.#advance();
     return value;
   }
@@ -79,12 +76,22 @@ export class Groups {
     return new Values(this, this.#task);
   }
 
+  /** Points the reader at the group's next value, if it has one. */
+  #findValue(): boolean {
+    const head = this.#stage === "ended" ? undefined : this.#cursor.peek();
+    if (head && (this.#stage === "first" || head.repeat || (this.#group !== undefined && this.#sharesGroup(head)))) {
+      this.#stage = "later";
+      this.#reader.over(head, head.valueStart, head.valueEnd);
+      return true;
+    }
+    this.#stage = "ended";
+    return false;
+  }
+
   #advance(): void {
-    const head = this.#cursor.next();
+    this.#cursor.advance();
     this.recordCount++;
-    this.#task.progress.beat();
-    this.#head = head;
-    this.#headInGroup = head !== undefined && (head.repeat || (this.#group !== undefined && this.#sharesGroup(head)));
+    this.#progress.beat();
   }
 
   #sharesGroup(record: RawRecord): boolean {
@@ -124,9 +131,9 @@ class Values implements IterableIterator<unknown> {
         "values can be read only during the call that gets them. To keep them, copy them: [...values]",
       );
     }
-    const done = !groups.hasValue;
     try {
-      return { done, value: done ? undefined : groups.takeValue() } as IteratorResult<unknown>;
+      const value = groups.nextValue();
+      return { done: value === NO_VALUE, value: value === NO_VALUE ? undefined : value } as IteratorResult<unknown>;
     } catch (error) {
       throw this.#task.fatal(error);
     }

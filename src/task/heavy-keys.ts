@@ -1,5 +1,7 @@
-// Estimates which keys a mapper emits most, from a sample that thins as it grows, at the price of a countdown per pair.
+// Estimates which keys a mapper emits most, from a sample that thins as it grows, at the price of a countdown.
+
 import { crc32 } from "node:zlib";
+import type { PairBatch } from "../kernels/batch.ts";
 import { KeyCodec } from "../shuffle/record.ts";
 import { KiB } from "../sizes.ts";
 import { ByteWriter } from "../types/byte-writer.ts";
@@ -26,21 +28,29 @@ const MIN_DRAWS = 10;
 const KEPT_PER_TASK = 50;
 
 export class KeyWatcher {
-  /** The caller counts this down, and calls `draw` at zero. */
-  countdown = 1;
+  /** How many pairs to pass before the next draw. */
+  #skip = 0;
   #stride = 1;
   #random = 1;
   #bytes = new ByteWriter();
   #ends: number[] = [];
 
-  draw(view: DataView, start: number, end: number): void {
+  /** Each key of the batch starts with `partitionBytes`. */
+  readonly watch = (batch: PairBatch, partitionBytes: number): void => {
+    let i = this.#skip;
+    while (i < batch.count) i += this.#draw(batch.heap.view, batch.keyStart(i) + partitionBytes, batch.keyEnd(i));
+    this.#skip = i - batch.count;
+  };
+
+  /** Returns how far on the next draw is. */
+  #draw(view: DataView, start: number, end: number): number {
     if (end - start <= LONGEST_KEY_BYTES) {
       this.#bytes.range(view, start, end);
       this.#ends.push(this.#bytes.length);
     }
     if (this.#ends.length > MAX_SAMPLES || this.#bytes.length > MAX_SAMPLE_BYTES) this.#thin();
     // An even stride would keep in step with a mapper that emits the same keys for each record.
-    this.countdown = 1 + Math.floor(this.#next() * (2 * this.#stride - 1));
+    return 1 + Math.floor(this.#next() * (2 * this.#stride - 1));
   }
 
   #next(): number {

@@ -1,7 +1,7 @@
 import { ValueError } from "../errors.ts";
 import { bufferOf } from "../types/bytes.ts";
 import type { EmitDigest } from "./emit-digest.ts";
-import type { Sink } from "./task.ts";
+import type { Sink } from "./sink.ts";
 
 /** A sink that gives every pair to `emit`, even one whose key came as bytes. */
 export function decodingSink(types: Sink["types"], emit: Sink["emit"]): Sink {

@@ -1,27 +1,21 @@
 // Feeds the records of a map task's splits to the job's mapper.
-import { JobError, RecordError } from "../errors.ts";
+
+import { JobError, RecordError, succeeds } from "../errors.ts";
 import type { Context } from "../job/context.ts";
-import type { Batch, InputFile, Split } from "../job/input-format.ts";
+import { cuttingOf } from "../job/emit-each.ts";
+import type { Batch, InputFile, Split, TextBlock } from "../job/input-format.ts";
+import { recycleChunk } from "../storage/chunks.ts";
+import { viewOf } from "../types/bytes.ts";
 import { type Callback, isThenable, withCallback } from "./callbacks.ts";
 import { inJobCode, jobFailure } from "./failure.ts";
 import { HeldEmits } from "./held-emits.ts";
 import { readFailure, recordText, siteOf } from "./input-failure.ts";
-import type { Source, StepPlan } from "./plan.ts";
+import type { MapInput } from "./map-input.ts";
+import type { StepPlan } from "./plan.ts";
+import type { Sink } from "./sink.ts";
 import { SkipCheck } from "./skip-check.ts";
-import type { Sink, Task } from "./task.ts";
-
-export interface FileSplit {
-  readonly file: InputFile;
-  readonly split: Split;
-}
-
-/** What one map task reads. */
-export interface MapInput {
-  readonly source: Source;
-  readonly splits: readonly FileSplit[];
-  /** Set if the splits are plain UTF-8 from a pipe, which gives them only once. */
-  readonly readOnce?: boolean;
-}
+import type { Task } from "./task.ts";
+import { TaskContext } from "./task-context.ts";
 
 /** Hears of each record before it is mapped. */
 export type OnRecord = (offset: number | undefined) => void;
@@ -83,7 +77,7 @@ class MapperRun {
     this.#check = check;
     this.#held = task.plan.skipBad > 0 ? new HeldEmits(check?.digest) : undefined;
     const through = this.#held?.before;
-    this.#ctx = task.context(through?.(sink) ?? sink, {
+    this.#ctx = new TaskContext(task, through?.(sink) ?? sink, {
       file: () => this.#fileName(),
       split: () => this.#range(),
       through,
@@ -142,7 +136,7 @@ class MapperRun {
     try {
       for await (batch of input.read(this.#file, split, this.#task.plan.conf)) {
         if (this.#held) await this.#mapSkipping(batch, map);
-        else await this.#mapAll(batch, map);
+        else if (!this.#mapBlock(batch, map)) await this.#mapAll(batch, map);
         // What map spooled for this batch's records is of no more use.
         this.#task.scratch.release();
         this.#task.throwIfFatal();
@@ -155,6 +149,23 @@ class MapperRun {
       if (this.#task.skipped <= this.#task.plan.skipBad || !(failure instanceof JobError)) throw failure;
       const reason = `${tooManyBad(this.#task.plan)}. The next: ${failure.failure.reason}`;
       throw new JobError({ ...failure.failure, reason });
+    }
+  }
+
+  /** Maps all of a batch in one call, if its mapper only cuts it up. A batch with anything wrong is left to `#mapAll`. */
+  #mapBlock(batch: Batch<unknown, unknown>, map: Callback): boolean {
+    const { emitBlock, types } = this.#sink;
+    const cutting = cuttingOf(map);
+    const block = cutting && emitBlock && !this.#onRecord ? batch.asBlock?.() : undefined;
+    const isGood = ({ bytes, start, end }: TextBlock): boolean =>
+      succeeds(() => [types.key.byteString!.check(viewOf(bytes), start, end), types.value.copy(cutting!.value)]);
+    if (!block || !isGood(block)) return false;
+    try {
+      this.#task.records.MAP_INPUT_RECORDS += emitBlock!(block, cutting!);
+      recycleChunk(block.bytes);
+      return true;
+    } catch (error) {
+      throw jobFailure("map", error, { file: this.#file.name });
     }
   }
 

@@ -1,6 +1,7 @@
-import type { OutputTypes, RecordWriter } from "../job/output-format.ts";
+import type { PrintedCell } from "../job/aggregators/cells.ts";
+import type { OutputTypes, RecordWriter, SortedPairs } from "../job/output-format.ts";
 import { bufferOf } from "../types/bytes.ts";
-import type { Sink } from "./task.ts";
+import type { Sink } from "./sink.ts";
 
 /** Sends a task's results to a record writer, and counts them. */
 export class OutputSink implements Sink {
@@ -25,6 +26,14 @@ export class OutputSink implements Sink {
     if (this.#writer.writeBytes) this.#writer.writeBytes(view, start, end, value);
     else this.#writer.write(form.decode(bufferOf(view), start, end), value);
     this.count++;
+  }
+
+  /** Writes as many of the pairs as the writer can take whole, and returns how many keys those had. */
+  emitPairs(pairs: SortedPairs, cells: readonly PrintedCell[] | undefined): number {
+    const before = pairs.position;
+    const groups = this.#writer.writePairs?.(pairs, cells) ?? 0;
+    this.count += pairs.position - before;
+    return groups;
   }
 
   close(): void {

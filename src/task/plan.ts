@@ -1,6 +1,8 @@
 import { HowdahError, UsageError } from "../errors.ts";
 import { read, write } from "../formats/index.ts";
 import { type Fold, isAggregator } from "../job/aggregators/aggregator.ts";
+import type { Cells } from "../job/aggregators/cells.ts";
+import { cellsOf } from "../job/aggregators/cells.ts";
 import type { Configuration } from "../job/configuration.ts";
 import type { Edge } from "../job/graph.ts";
 import { edgesOf } from "../job/graph.ts";
@@ -42,7 +44,7 @@ export interface StepPlan {
   /** The fields of `groupBy` as a struct, which reads the start of a key's bytes. */
   readonly group: Type<unknown> | undefined;
   /** Set when reduce is an aggregator. Its states then cross the shuffle in place of the values. */
-  readonly fold: Fold<unknown, unknown, unknown> | undefined;
+  readonly fold: (Fold<unknown, unknown, unknown> & { readonly cells?: Cells<unknown, unknown> }) | undefined;
   readonly output: OutputFormat;
   readonly outputTypes: Types;
   /** How many bad records may be set aside. */
@@ -71,6 +73,7 @@ export function planJob(job: Job, { conf, sideFiles = {}, inputFiles = [], ...gi
         "this job has no result without a reducer. Set --reducers, or mapreduce.job.reduces, to 1 or more",
       );
     }
+    const fold = foldOf(spec);
     const sources = edges[step]!.map((edge) => sourceOf(edge, step, specs));
     return {
       step,
@@ -82,11 +85,11 @@ export function planJob(job: Job, { conf, sideFiles = {}, inputFiles = [], ...gi
       inputFiles,
       reducers,
       sources,
-      keys: new KeyCodec(spec.key),
+      keys: new KeyCodec(spec.key, reducers),
       group: spec.groupBy && groupType(spec.key, spec.groupBy),
-      fold: foldOf(spec),
+      fold,
       output: last ? (spec.output ?? write.text()) : write.sequenceFile({ compression: "none" }),
-      outputTypes: outputTypesOf(spec, reducers),
+      outputTypes: outputTypesOf(spec, reducers, fold),
       skipBad,
     };
   });
@@ -101,12 +104,15 @@ function stepsOf(job: Job, params: StepPlan["params"]): readonly AnySpec[] {
 }
 
 function foldOf({ reduce, value }: AnySpec): StepPlan["fold"] {
-  return isAggregator(reduce) ? reduce.foldOf(value) : undefined;
+  const fold = isAggregator(reduce) ? reduce.foldOf(value) : undefined;
+  const cells = fold && cellsOf(fold);
+  // The kernels write such states, so they are read as cells.
+  return cells ? { ...fold, cells, state: { ...fold.state, read: cells.read } } : fold;
 }
 
-function outputTypesOf(spec: AnySpec, reducers = spec.reducers): Types {
+function outputTypesOf(spec: AnySpec, reducers = spec.reducers, fold = foldOf(spec)): Types {
   if (reducers === 0) return { key: spec.key, value: spec.value };
-  return { key: spec.outputKey ?? spec.key, value: spec.outputValue ?? foldOf(spec)?.result ?? spec.value };
+  return { key: spec.outputKey ?? spec.key, value: spec.outputValue ?? fold?.result ?? spec.value };
 }
 
 /** Job files are run without a type check, so what the compiler would say of a pipeline is said here too. */
@@ -119,6 +125,10 @@ function sourceOf({ name, input, map, from, expects }: Edge, step: number, specs
     throw new UsageError(`step ${step + 1} takes ${names(wanted)}, but step ${from + 1} puts out ${names(given)}`);
   }
   return { name, map, from, input: read.sequenceFile(given.key, given.value) };
+}
+
+export function withReducers(plan: StepPlan, reducers: number): StepPlan {
+  return { ...plan, reducers, keys: new KeyCodec(plan.spec.key, reducers) };
 }
 
 /** The names of the inputs that the user gives files for, in the order of their first use. */

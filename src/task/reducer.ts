@@ -1,26 +1,32 @@
 // Feeds sorted records to the job's reducer: its own code, an aggregator, or the identity.
+
 import { preview } from "../errors.ts";
+import type { PrintedCell } from "../job/aggregators/cells.ts";
 import type { Context } from "../job/context.ts";
-import type { Cursor } from "../shuffle/record.ts";
+import type { Merger } from "../shuffle/merger.ts";
 import { ByteReader } from "../types/byte-reader.ts";
+import { t } from "../types/index.ts";
 import { type Callback, isThenable, withCallback } from "./callbacks.ts";
 import { jobFailure } from "./failure.ts";
-import { Groups } from "./groups.ts";
-import type { Sink, Task } from "./task.ts";
+import { Groups, NO_VALUE } from "./groups.ts";
+import type { OutputSink } from "./output-sink.ts";
+import type { Sink } from "./sink.ts";
+import type { Task } from "./task.ts";
+import { TaskContext } from "./task-context.ts";
 
-export async function runReducer(task: Task, cursor: Cursor, sink: Sink): Promise<void> {
+export async function runReducer(task: Task, cursor: Merger, sink: OutputSink): Promise<void> {
   const { spec, fold, group } = task.plan;
   if (!spec.reduce) return passThrough(task, cursor, sink);
   const groups = new Groups(task, cursor, fold?.state ?? spec.value, group);
   if (fold) {
-    aggregate(task, groups, sink);
+    aggregate(task, cursor, groups, sink);
   } else {
-    const ctx = task.context(sink);
+    const ctx = new TaskContext(task, sink);
     await withCallback(spec.reduce, "reduce", ctx, (reduce) => reduceGroups("reduce", groups, reduce, ctx));
     task.throwIfFatal();
   }
   task.records.REDUCE_INPUT_GROUPS += groups.groupCount;
-  task.records.REDUCE_INPUT_RECORDS += groups.recordCount;
+  task.records.REDUCE_INPUT_RECORDS += groups.recordCount + cursor.folded;
 }
 
 /** Calls the job's code on each group. */
@@ -49,14 +55,41 @@ function keysStayBytes({ plan }: Task, sink: Sink): boolean {
   return plan.keys.byteString !== undefined && plan.keys.byteString === sink.types.key.byteString;
 }
 
-function aggregate(task: Task, groups: Groups, sink: Sink): void {
+/**
+ * Returns a function that writes pairs a batch at a time, up to one that must go through the job's types.
+ * There is none unless the pairs are results as they stand: with `cells` folded ones, or else keys with no value.
+ */
+function bulkWriter(
+  task: Task,
+  merger: Merger,
+  sink: OutputSink,
+  cells: readonly PrintedCell[] | undefined,
+): (() => void) | undefined {
+  const { plan, records, progress } = task;
+  const sameKeys = plan.keys.type === sink.types.key || keysStayBytes(task, sink);
+  if (!sameKeys || plan.group || !plan.keys.type.byteOrdered) return undefined;
+  return () => {
+    while (merger.peek()) {
+      const before = merger.position;
+      records.REDUCE_INPUT_GROUPS += sink.emitPairs(merger, cells);
+      records.REDUCE_INPUT_RECORDS += merger.position - before;
+      progress.beat();
+      if (merger.position < merger.batch.count) return;
+    }
+  };
+}
+
+function aggregate(task: Task, merger: Merger, groups: Groups, sink: OutputSink): void {
   const fold = task.plan.fold!;
   const { keyBytes } = groups;
   const undecoded = keysStayBytes(task, sink);
+  const cells = sink.types.value === fold.result ? fold.cells?.printed : undefined;
+  const writeInBulk = cells && bulkWriter(task, merger, sink, cells);
   try {
-    while (groups.next()) {
-      let state = groups.takeValue();
-      while (groups.hasValue) state = fold.merge(state, groups.takeValue(), task.scratch);
+    for (writeInBulk?.(); groups.next(); writeInBulk?.()) {
+      let state = groups.nextValue();
+      for (let later = groups.nextValue(); later !== NO_VALUE; later = groups.nextValue())
+        state = fold.merge(state, later, task.scratch);
       if (undecoded) sink.emitBytes(keyBytes.view, 0, keyBytes.length, fold.finish(state), false);
       else sink.emit(groups.key(), fold.finish(state));
     }
@@ -66,14 +99,20 @@ function aggregate(task: Task, groups: Groups, sink: Sink): void {
 }
 
 /** Each record keeps its own key, so groups are only counted. */
-function passThrough(task: Task, cursor: Cursor, sink: Sink): void {
+function passThrough(task: Task, cursor: Merger, sink: OutputSink): void {
   const { records, plan } = task;
   const { keys, spec } = plan;
   const group = plan.group ?? (keys.type.byteOrdered ? undefined : keys.type);
   const undecoded = keysStayBytes(task, sink);
   const reader = new ByteReader();
   let lastKey: unknown;
-  for (let record = cursor.next(); record; record = cursor.next()) {
+  const writeInBulk =
+    spec.value === t.null && sink.types.value === t.null ? bulkWriter(task, cursor, sink, undefined) : undefined;
+  for (;;) {
+    writeInBulk?.();
+    const record = cursor.peek();
+    if (!record) return;
+    cursor.advance();
     const { keyStart, keyEnd } = record;
     try {
       const value = spec.value.read(reader.over(record, record.valueStart, record.valueEnd));

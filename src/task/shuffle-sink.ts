@@ -1,19 +1,24 @@
-// Encodes what a mapper emits, gives it a partition, and hands it to a collector.
+// Hands what a mapper emits to the collector that suits the job, with a partition for each pair.
+
 import { HowdahError, preview } from "../errors.ts";
-import { type Collector, type CollectorSetup, SortingCollector } from "../shuffle/collector.ts";
+import { CellCollector } from "../shuffle/cell-collector.ts";
+import type { Collector, CollectorSetup } from "../shuffle/collector.ts";
+import { SortingCollector } from "../shuffle/collector.ts";
+import type { FoldFailure } from "../shuffle/folding-collector.ts";
 import { FoldingCollector } from "../shuffle/folding-collector.ts";
 import { GroupingCollector } from "../shuffle/grouping-collector.ts";
-import { TAG_BYTES } from "../shuffle/key-batch.ts";
-import { KeyCodec } from "../shuffle/record.ts";
+import type { KeyCodec } from "../shuffle/record.ts";
 import type { Run } from "../shuffle/run.ts";
-import { ByteWriter } from "../types/byte-writer.ts";
+import { sizeOf } from "../storage/file-system.ts";
 import { bufferOf } from "../types/bytes.ts";
 import { isThenable } from "./callbacks.ts";
 import { jobFailure } from "./failure.ts";
 import { KeyWatcher } from "./heavy-keys.ts";
+import { partitionerOf } from "./partitioners.ts";
 import type { StepPlan } from "./plan.ts";
-import type { Sink, Task } from "./task.ts";
-import { type Bounds, rangePartitioner } from "./total-order.ts";
+import type { Sink } from "./sink.ts";
+import type { Task } from "./task.ts";
+import type { Bounds } from "./total-order.ts";
 
 /** A pair whose partition is still a promise, or that was emitted after such a pair. */
 interface Waiting {
@@ -22,78 +27,55 @@ interface Waiting {
   readonly value: unknown;
 }
 
-/** Hadoop's HashPartitioner. With `groupBy` it hashes the group's fields alone, so that a group stays together. */
-function hashPartitioner({ keys, group, reducers }: StepPlan): CollectorSetup["partitionOf"] {
-  const hashed = group ? new KeyCodec(group) : keys;
-  return (source, start, end) => (hashed.hash(source, start, end) & 0x7fffffff) % reducers;
+function collectorFor({ spec, keys, fold }: StepPlan, setup: CollectorSetup): Collector {
+  // The table tells keys apart by their bytes, and only cells may be folded out of order.
+  const hashable = keys.type.byteOrdered;
+  if (!fold) return hashable ? new GroupingCollector(setup, spec.value) : new SortingCollector(setup, spec.value);
+  if (fold.cells) return new CellCollector(setup, fold.cells, spec.value);
+  const failure: FoldFailure = (error, key) => jobFailure("the aggregator", error, { key: preview(key) });
+  if (hashable) return new FoldingCollector(setup, fold, spec.value, failure);
+  return new SortingCollector(setup, {
+    write: (value, out) => fold.state.write(fold.start(spec.value.copy(value)), out),
+  });
 }
 
 export class ShuffleSink implements Sink {
   readonly types: Sink["types"];
+  readonly emitWords: Sink["emitWords"];
+  readonly emitBlock: Sink["emitBlock"];
   readonly #task: Task;
   readonly #keys: KeyCodec;
   readonly #collector: Collector;
   /** The job's own. As in Hadoop, it is not asked when there is one reducer. */
   readonly #partition: StepPlan["spec"]["partition"];
-  readonly #key = new ByteWriter();
   readonly #watcher = new KeyWatcher();
   #waiting: Waiting[] = [];
-  #view: DataView | undefined;
-  #viewLength = 0;
 
   constructor(task: Task, bounds: Bounds | undefined) {
-    const { spec, keys, fold, reducers } = task.plan;
-    const { buffer, store } = task.workspace;
+    const { plan, workspace } = task;
+    const { spec, keys, reducers } = plan;
     this.types = spec;
     this.#task = task;
     this.#keys = keys;
     this.#partition = reducers > 1 ? spec.partition : undefined;
-    const hashed = reducers > 1 && !spec.partition ? hashPartitioner(task.plan) : undefined;
-    const partitionOf = bounds ? rangePartitioner(task.plan, bounds) : hashed;
-    const setup = { buffer, store, keys, partitions: reducers, partitionOf };
-    this.#collector = fold
-      ? new FoldingCollector(setup, fold, spec.value, (error, key) =>
-          jobFailure("the aggregator", error, { key: preview(key) }),
-        )
-      : new (keys.type.byteOrdered ? GroupingCollector : SortingCollector)(setup, spec.value);
+    const partitioner = reducers > 1 && !spec.partition ? partitionerOf(plan, bounds, workspace.arena) : undefined;
+    const collector = collectorFor(plan, { ...workspace, keys, partitioner, onBatch: this.#watcher.watch });
+    this.#collector = collector;
+    if (this.#partition) return;
+    this.emitWords = (view, start, end, value) => collector.addWords(view, start, end, value);
+    this.emitBlock = (block, { unit, value }) => collector.addBlock(block, unit, value);
   }
 
   emit(key: unknown, value: unknown): void {
     if (this.#partition) this.#emitPartitioned(key, value);
-    else this.#collect(0, key, value);
+    else this.#collector.add(key, value);
   }
 
   emitBytes(view: DataView, start: number, end: number, value: unknown, unchecked: boolean): void {
-    if (this.#partition) {
-      this.#keys.byteString!.check(view, start, end);
-      this.#emitPartitioned(this.#keys.byteString!.decode(bufferOf(view), start, end), value);
-      return;
-    }
-    if (view !== this.#view) {
-      this.#view = view;
-      this.#viewLength = view.byteLength;
-    }
-    if (start + TAG_BYTES <= this.#viewLength) {
-      this.#add(0, view, start, end, value, unchecked);
-    } else {
-      // The collector reads past a short key, and this view ends too soon.
-      this.#key.length = 0;
-      this.#key.range(view, start, end);
-      this.#add(0, this.#key.view, 0, end - start, value, unchecked);
-    }
-  }
-
-  #collect(partition: number, key: unknown, value: unknown): void {
-    const out = this.#key;
-    out.length = 0;
-    this.#keys.write(key, out);
-    this.#add(partition, out.view, 0, out.length, value, false);
-  }
-
-  #add(partition: number, key: DataView, start: number, end: number, value: unknown, unchecked: boolean): void {
-    this.#collector.add(partition, key, start, end, value, unchecked);
-    this.#task.records.MAP_OUTPUT_RECORDS++;
-    if (--this.#watcher.countdown === 0) this.#watcher.draw(key, start, end);
+    const form = this.#keys.byteString!;
+    if (unchecked) form.check(view, start, end);
+    if (this.#partition) this.#emitPartitioned(form.decode(bufferOf(view), start, end), value);
+    else this.#collector.addBytes(view, start, end, value);
   }
 
   #emitPartitioned(given: unknown, givenValue: unknown): void {
@@ -106,7 +88,7 @@ export class ShuffleSink implements Sink {
       Promise.resolve(partition).catch(() => {});
       this.#waiting.push({ partition, key, value });
     } else {
-      this.#collect(this.#checked(partition, key), key, value);
+      this.#collector.add(key, value, this.#checked(partition, key));
     }
   }
 
@@ -125,18 +107,20 @@ export class ShuffleSink implements Sink {
 
   async #collectWaiting(): Promise<void> {
     for (const { partition, key, value } of this.#waiting)
-      this.#collect(this.#checked(await partition, key), key, value);
+      this.#collector.add(key, value, this.#checked(await partition, key));
     this.#waiting = [];
   }
 
   /** Spills what is left, and returns the runs in order. */
   finish(): Run[] {
     const { records, shuffle, plan } = this.#task;
+
     const runs = this.#collector.finish();
     this.#task.heavyKeys = this.#watcher.heaviest(plan);
+    records.MAP_OUTPUT_RECORDS += this.#collector.pairs;
     shuffle.spills += runs.length;
     shuffle.spillSeconds += this.#collector.spillSeconds;
-    for (const run of runs) shuffle.spilledBytes += run.size;
+    shuffle.spilledBytes += sizeOf(runs);
     if (plan.fold) {
       records.COMBINE_INPUT_RECORDS += records.MAP_OUTPUT_RECORDS;
       for (const run of runs) records.COMBINE_OUTPUT_RECORDS += run.records;

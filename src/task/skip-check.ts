@@ -12,10 +12,11 @@ import { local } from "../storage/local.ts";
 import { EmitDigest } from "./emit-digest.ts";
 import { decodingSink } from "./held-emits.ts";
 import { siteOf } from "./input-failure.ts";
-import type { MapInput } from "./mapper.ts";
+import type { MapInput } from "./map-input.ts";
 import type { OutputFolder } from "./outputs.ts";
 import type { Source } from "./plan.ts";
-import { type Sink, Task } from "./task.ts";
+import type { Sink } from "./sink.ts";
+import { Task } from "./task.ts";
 
 type Records = Batch<unknown, unknown>;
 type RunMapper = (task: Task, input: MapInput, sink: Sink) => Promise<void>;

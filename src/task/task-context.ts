@@ -1,8 +1,11 @@
 // The `ctx` that a job's callbacks get.
+
 import { HowdahError, ValueError } from "../errors.ts";
 import type { Context, Emitter, NamedOutput } from "../job/context.ts";
+import { forEachWord } from "../kernels/scanning.ts";
 import { ViewCache } from "../types/bytes.ts";
-import type { Sink, Task } from "./task.ts";
+import type { Sink } from "./sink.ts";
+import type { Task } from "./task.ts";
 
 type Ctx = Context<unknown, unknown>;
 
@@ -21,6 +24,7 @@ export class TaskContext implements Ctx {
   readonly #named = new Map<Sink, Emitter<unknown, unknown>>();
   readonly emit: Ctx["emit"];
   readonly emitBytes: Ctx["emitBytes"];
+  readonly emitWords: Ctx["emitWords"];
   readonly spool: Ctx["spool"];
   readonly sortedSpool: Ctx["sortedSpool"];
   readonly inputFiles: Ctx["inputFiles"];
@@ -31,7 +35,7 @@ export class TaskContext implements Ctx {
   constructor(task: Task, sink: Sink, role: Role = {}) {
     this.#task = task;
     this.#role = role;
-    ({ emit: this.emit, emitBytes: this.emitBytes } = emitterOf(task, sink));
+    ({ emit: this.emit, emitBytes: this.emitBytes, emitWords: this.emitWords } = emitterOf(task, sink));
     ({ spool: this.spool, sortedSpool: this.sortedSpool } = task.scratch);
     ({ inputFiles: this.inputFiles, params: this.params, conf: this.conf } = task.plan);
     this.task = task.identity;
@@ -78,6 +82,13 @@ function escalated(task: Task, error: unknown): unknown {
 function emitterOf(task: Task, sink: Sink): Emitter<unknown, unknown> {
   const views = new ViewCache();
   const { name, byteString } = sink.types.key;
+  const checkRange = (method: string, bytes: Uint8Array, start: number, end: number): void => {
+    if (task.ended) throw task.emittedLate();
+    if (!byteString) throw new TypeError(`${method} needs a key of t.text, t.rawText or t.bytes, not ${name}`);
+    if (!((start | 0) === start && (end | 0) === end && start >= 0 && start <= end && end <= bytes.length)) {
+      throw new RangeError(`${method} was given the range ${start} to ${end} of ${bytes.length} bytes`);
+    }
+  };
   return {
     emit(key, value) {
       if (task.ended) throw task.emittedLate();
@@ -87,12 +98,19 @@ function emitterOf(task: Task, sink: Sink): Emitter<unknown, unknown> {
         throw escalated(task, error);
       }
     },
-    emitBytes(bytes, start, end, value) {
-      if (task.ended) throw task.emittedLate();
-      if (!byteString) throw new TypeError(`emitBytes needs a key of t.text, t.rawText or t.bytes, not ${name}`);
-      if (!((start | 0) === start && (end | 0) === end && start >= 0 && start <= end && end <= bytes.length)) {
-        throw new RangeError(`emitBytes was given the range ${start} to ${end} of ${bytes.length} bytes`);
+    emitWords(bytes, start, end, value) {
+      checkRange("emitWords", bytes, start, end);
+      try {
+        const view = views.of(bytes);
+        byteString!.check(view, start, end);
+        if (sink.emitWords) sink.emitWords(view, start, end, value);
+        else forEachWord(bytes, start, end, (from, to) => sink.emitBytes(view, from, to, value, false));
+      } catch (error) {
+        throw escalated(task, error);
       }
+    },
+    emitBytes(bytes, start, end, value) {
+      checkRange("emitBytes", bytes, start, end);
       try {
         sink.emitBytes(views.of(bytes), start, end, value, true);
       } catch (error) {

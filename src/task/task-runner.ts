@@ -5,21 +5,22 @@ import { setImmediate, setTimeout } from "node:timers/promises";
 import { HowdahError, JobError, trying } from "../errors.ts";
 import { openInput } from "../formats/input-file.ts";
 import type { TaskIdentity } from "../job/context.ts";
-import { SortBuffer } from "../shuffle/sort-buffer.ts";
+import { Arena, threadHeap } from "../kernels/heap.ts";
 import { RunStore } from "../shuffle/store.ts";
+import { MiB } from "../sizes.ts";
 import type { ScratchFileSystem } from "../storage/file-system.ts";
 import { disk, local } from "../storage/local.ts";
 import type { Attempt, MapWork, Success, TaskSetup, Work } from "./attempt.ts";
 import { identityOf } from "./attempt.ts";
 import { AttemptFiles, NO_OUTPUT, partsOnly } from "./attempt-files.ts";
 import { jobFailure, packError, unpackError } from "./failure.ts";
-import type { MapInput } from "./mapper.ts";
+import type { MapInput } from "./map-input.ts";
 import type { OutputFolder } from "./outputs.ts";
 import type { StepPlan } from "./plan.ts";
 import { encodingOf } from "./plan.ts";
 import { TaskProgress } from "./progress.ts";
 import { Task, taskName } from "./task.ts";
-import { mapOnlyTask, mapTask, reduceTask, sampleTask } from "./tasks.ts";
+import { mapOnlyTask, mapTask, mergeTask, reduceTask, sampleTask } from "./tasks.ts";
 
 /** For a caller whose input or output is not just files, or who watches what the tasks do. */
 export interface TaskHooks {
@@ -30,10 +31,9 @@ export interface TaskHooks {
 }
 
 const UNAWAITED_MS = 1000;
+const USUAL_MERGE_BYTES = 16 * MiB;
 
 export class TaskRunner {
-  /** Shared by this thread's tasks. */
-  readonly #buffer: SortBuffer;
   #lateEmit: Error | undefined;
 
   constructor(
@@ -42,30 +42,37 @@ export class TaskRunner {
     readonly hooks: TaskHooks = {},
     readonly progress: TaskProgress = new TaskProgress(),
   ) {
-    this.#buffer = new SortBuffer(setup.budget.bufferBytes);
+    threadHeap(setup.budget.bufferBytes + Math.min(setup.budget.mergeBytes, USUAL_MERGE_BYTES));
   }
 
   async run(step: StepPlan, attempt: Attempt): Promise<Success> {
     const { id, index, work } = attempt;
-    const { folders, delivery } = this.setup;
+    const { folders, delivery, budget } = this.setup;
     const plan = this.hooks.plan?.(step, work) ?? step;
-    // A key range after the first is copied onto the end of the one before.
-    const copied = work.kind === "reduce" && work.share.range?.from !== undefined;
     const files = new AttemptFiles(this.scratch, plan, folders, id, {
-      durable: delivery === "commit" && !copied,
+      durable: delivery === "commit",
       omitHeader: delivery === "print" && index > 0,
+      placement: work.kind === "reduce" ? work.placement : undefined,
+      // A reduce task has no sort buffer.
+      pieceBytes: budget.bufferBytes,
     });
     const allowed = delivery === "print" ? partsOnly(files) : files;
     const output = work.kind === "sample" ? NO_OUTPUT : (this.hooks.output?.(allowed, plan) ?? allowed);
     const before = this.progress.bytes;
-    const [made, task] = await this.withTask(plan, identityOf(attempt, plan), output, id, async (task) => {
-      return [await this.#work(task, work).finally(() => files.close()), task] as const;
-    });
+    const [made, task, written] = await this.withTask(
+      plan,
+      identityOf(attempt, plan),
+      output,
+      id,
+      async (task) => [await this.#work(task, work), task] as const,
+    )
+      .then(([made, task]) => [made, task, files.save()] as const)
+      .finally(() => files.close());
     const report = task.end();
     const empty = report.records[work.kind === "map" ? "MAP_OUTPUT_RECORDS" : "REDUCE_OUTPUT_RECORDS"] === 0;
     const printsHeader = delivery === "print" && index === 0 && plan.output.hasHeader;
     const lazy = empty && !printsHeader && plan.conf.getBoolean("howdah.output.lazy");
-    const saved = files.saved().filter(({ part }) => !(part && lazy));
+    const saved = written.filter(({ part }) => !(part && lazy));
     return { ...made, report, files: saved, heavyKeys: task.heavyKeys, inputBytes: this.progress.bytes - before };
   }
 
@@ -91,12 +98,8 @@ export class TaskRunner {
       this.#lateEmit ??= error;
     };
     const store = new RunStore(this.scratch, folders.scratch, id);
-    const task = new Task(
-      plan,
-      identity,
-      { ...budget, buffer: this.#buffer, store, output, tmpDir, onLateEmit },
-      this.progress,
-    );
+    const arena = new Arena();
+    const task = new Task(plan, identity, { ...budget, arena, store, output, tmpDir, onLateEmit }, this.progress);
     try {
       const pending = userCode ? await pendingWork() : Infinity;
       const result = await work(task);
@@ -107,9 +110,11 @@ export class TaskRunner {
       if (tmp) trying(`remove ${tmp}`, () => local.delete(tmp!));
       return result;
     } catch (error) {
-      task.ended = true;
       const failure = unpackError(packError(error));
       throw failure instanceof JobError ? new JobError({ ...failure.failure, task: taskName(identity, plan) }) : error;
+    } finally {
+      task.ended = true;
+      arena.release();
     }
   }
 
@@ -126,6 +131,7 @@ export class TaskRunner {
 
   async #work(task: Task, work: Work): Promise<Pick<Success, "runs" | "sample">> {
     if (work.kind === "reduce") return reduceTask(task, work.share).then(() => ({}));
+    if (work.kind === "merge") return { runs: await mergeTask(task, work.runs) };
     const input = this.inputOf(task.plan, work);
     if (work.kind === "sample") return { sample: await sampleTask(task, input) };
     if (task.plan.reducers > 0) return { runs: await mapTask(task, input, work.bounds) };

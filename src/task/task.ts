@@ -1,31 +1,16 @@
-import { HowdahError } from "../errors.ts";
-import type { Context, TaskIdentity } from "../job/context.ts";
+import { lateEmit } from "../errors.ts";
+import type { TaskIdentity } from "../job/context.ts";
 import { Counters, type CounterValues, noRecords, type RecordCounts } from "../job/counters.ts";
-import type { OutputTypes } from "../job/output-format.ts";
-import type { MergeLimits } from "../shuffle/merge.ts";
-import type { SortBuffer } from "../shuffle/sort-buffer.ts";
+import type { MergeSpace } from "../shuffle/merge.ts";
 import { Spools } from "../shuffle/spool.ts";
-import type { RunStore } from "../shuffle/store.ts";
 import type { HeavyKey } from "./heavy-keys.ts";
 import { type OutputFolder, Outputs } from "./outputs.ts";
 import type { StepPlan } from "./plan.ts";
 import { TaskProgress } from "./progress.ts";
-import { type Role, TaskContext } from "./task-context.ts";
-
-/** Where emitted pairs go. */
-export interface Sink {
-  readonly types: OutputTypes<unknown, unknown>;
-  emit(key: unknown, value: unknown): void;
-  /** Only for a key type that is a byte string. An `unchecked` key may be no value of that type. */
-  emitBytes(view: DataView, start: number, end: number, value: unknown, unchecked: boolean): void;
-  /** Work that the emits so far have left unfinished. */
-  settle?(): Promise<void> | undefined;
-}
 
 /** The memory and storage that a runner lends to a task. */
-export interface Workspace extends MergeLimits {
-  readonly buffer: SortBuffer;
-  readonly store: RunStore;
+export interface Workspace extends MergeSpace {
+  readonly bufferBytes: number;
   readonly output: OutputFolder;
   /** Makes a folder for the job's code, which the runner removes. */
   tmpDir(): string;
@@ -85,9 +70,7 @@ export class Task {
   }
 
   emittedLate(): Error {
-    const error = new HowdahError(
-      "emit was called after its task had ended. Return or await the promise that calls it",
-    );
+    const error = lateEmit();
     this.workspace.onLateEmit(error);
     return error;
   }
@@ -101,11 +84,6 @@ export class Task {
     this.ended = true;
     this.scratch.release();
     return { records: this.records, counters: this.counters.values(), shuffle: this.shuffle, skipped: this.skipped };
-  }
-
-  /** The `ctx` whose emits go to `sink`. */
-  context(sink: Sink, role?: Role): Context<unknown, unknown> {
-    return new TaskContext(this, sink, role);
   }
 }
 

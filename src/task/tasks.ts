@@ -1,8 +1,10 @@
 // The kinds of task. A runner decides where they run, and nothing about what they compute.
+import { codesOf } from "../job/aggregators/cells.ts";
 import type { Run } from "../shuffle/run.ts";
 import { combineRuns } from "./combiner.ts";
 import { inJobCode } from "./failure.ts";
-import { type MapInput, runMapper } from "./mapper.ts";
+import type { MapInput } from "./map-input.ts";
+import { runMapper } from "./mapper.ts";
 import { type Share, withMerge } from "./merging.ts";
 import type { OutputSink } from "./output-sink.ts";
 import { runReducer } from "./reducer.ts";
@@ -22,6 +24,7 @@ export async function mapTask(task: Task, input: MapInput, bounds?: Bounds): Pro
   const { spec, conf } = task.plan;
   const sink = new ShuffleSink(task, bounds);
   await runMapper(task, input, sink);
+
   // The last spill may call an aggregator or a key class of the job's own.
   let runs = await inJobCode("map", () => sink.finish());
   const passes = spec.combine ? (conf.getCount("howdah.combine.passes") ?? 1) : 0;
@@ -37,9 +40,16 @@ export async function mapOnlyTask(task: Task, input: MapInput): Promise<void> {
 
 /** A share of the runs in, a part out. */
 export async function reduceTask(task: Task, share: Share): Promise<void> {
+  const cells = task.plan.fold?.cells;
   task.records.REDUCE_OUTPUT_RECORDS += await writing(task, (sink) =>
-    withMerge(task, share, (cursor) => runReducer(task, cursor, sink)),
+    withMerge(task, share, (merger) => runReducer(task, merger, sink), cells && codesOf(cells)),
   );
+}
+
+/** Runs in, one run out. */
+export function mergeTask(task: Task, runs: readonly Run[]): Promise<Run[]> {
+  task.shuffle.intermediateMerges++;
+  return inJobCode("merging", () => withMerge(task, { runs }, (merger) => merger.writeTo(task.workspace.store)));
 }
 
 /** Returns the number of records that `work` wrote. */

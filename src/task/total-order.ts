@@ -1,13 +1,8 @@
-// Total order: each partition takes a range of keys, between bounds that are chosen from a sample.
-//
-// A pair is in the sample if its hash has at least `level` leading zeros, and the level is the lowest at which the
-// sample fits. So the sample depends on the data alone, not on how tasks divided it, and so do the part files.
-import type { CollectorSetup } from "../shuffle/collector.ts";
 import { KeyCodec } from "../shuffle/record.ts";
 import { ByteWriter } from "../types/byte-writer.ts";
-import { bufferOf, compareBytes, mixBytes, viewOf } from "../types/bytes.ts";
+import { bufferOf, mixBytes, viewOf } from "../types/bytes.ts";
 import type { Source, StepPlan } from "./plan.ts";
-import type { Sink } from "./task.ts";
+import type { Sink } from "./sink.ts";
 
 /** Enough that a part is within about a tenth of its fair size. */
 const SAMPLES_PER_PART = 512;
@@ -30,11 +25,11 @@ export function needsSample({ spec, reducers }: StepPlan): boolean {
 }
 
 /** A group must stay in one partition, so its fields alone are sampled. */
-function orderedKeys({ keys, group }: StepPlan): KeyCodec {
+export function orderedKeys({ keys, group }: StepPlan): KeyCodec {
   return group ? new KeyCodec(group) : keys;
 }
 
-function decode(keys: KeyCodec, key: string): unknown {
+export function decodeBound(keys: KeyCodec, key: string): unknown {
   const bytes = Buffer.from(key, "latin1");
   return keys.read({ bytes, view: viewOf(bytes) }, 0, bytes.length);
 }
@@ -97,7 +92,7 @@ export class Sampler {
     const keys = orderedKeys(this.plan);
     const sorted = [...weights.keys()].sort().map((key) => ({ key, weight: weights.get(key)! }));
     if (keys.type.byteOrdered) return sorted;
-    const decoded = sorted.map((group) => ({ ...group, value: decode(keys, group.key) }));
+    const decoded = sorted.map((group) => ({ ...group, value: decodeBound(keys, group.key) }));
     return decoded.sort((a, b) => keys.type.compare(a.value, b.value));
   }
 }
@@ -147,28 +142,4 @@ export class SampleSink extends Sampler implements Sink {
     this.types.value.write(value, this.#value);
     return mixBytes(this.#value.view, 0, this.#value.length, 0);
   }
-}
-
-/** A key's partition is the number of bounds that it has reached. A group's bytes are a prefix of its keys' bytes. */
-export function rangePartitioner(plan: StepPlan, bounds: Bounds): NonNullable<CollectorSetup["partitionOf"]> {
-  const keys = orderedKeys(plan);
-  const reached = (reaches: (index: number) => boolean): number => {
-    let low = 0;
-    for (let high = bounds.length; low < high; ) {
-      const middle = (low + high) >>> 1;
-      if (reaches(middle)) low = middle + 1;
-      else high = middle;
-    }
-    return low;
-  };
-  if (keys.type.byteOrdered) {
-    const views = bounds.map((bound) => viewOf(Buffer.from(bound, "latin1")));
-    return ({ view }, start, end) =>
-      reached((i) => compareBytes(view, start, end, views[i]!, 0, bounds[i]!.length) >= 0);
-  }
-  const values = bounds.map((bound) => decode(keys, bound));
-  return (source, start, end) => {
-    const key = keys.read(source, start, end);
-    return reached((i) => keys.type.compare(key, values[i]) >= 0);
-  };
 }

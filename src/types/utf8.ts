@@ -7,6 +7,7 @@ export const NOT_UTF8 =
 
 /** Up to this many characters, our own loop beats a call into Node. */
 const SHORT_TEXT = 40;
+const SHORT_ASCII = 512;
 
 /** Writes `text` at `at`, where three bytes per character must be free, and returns where it ends. */
 export function encodeUtf8(text: string, bytes: Buffer, at: number): number {
@@ -56,7 +57,12 @@ export function isAsciiRange(view: DataView, start: number, end: number): boolea
 }
 
 export function checkUtf8(view: DataView, start: number, end: number): void {
-  if (isAsciiRange(view, start, end) || (end - start <= SHORT_TEXT && isCommonUtf8(view, start, end))) return;
+  const length = end - start;
+  if (
+    (length <= SHORT_ASCII && isAsciiRange(view, start, end)) ||
+    (length <= SHORT_TEXT && isCommonUtf8(view, start, end))
+  )
+    return;
   if (!isUtf8(bufferOf(view, start, end))) throw new ValueError(NOT_UTF8);
 }
 

@@ -8,13 +8,14 @@ export class BlockDecoder {
   readonly #bytes: Buffer;
   readonly #view: DataView;
   readonly #ascii: boolean;
-  readonly #valid: boolean;
+  /** Whether all of the block is UTF-8. */
+  readonly valid: boolean;
 
   constructor(bytes: Buffer) {
     this.#bytes = bytes;
     this.#view = viewOf(bytes);
     this.#ascii = isAscii(bytes);
-    this.#valid = this.#ascii || isUtf8(bytes);
+    this.valid = this.#ascii || isUtf8(bytes);
   }
 
   isAscii(start: number, end: number): boolean {
@@ -24,7 +25,7 @@ export class BlockDecoder {
   /** `offset` is the record's, for the error. */
   decode(start: number, end: number, offset: number): string {
     const text = this.#bytes.toString(this.#ascii ? "latin1" : "utf8", start, end);
-    if (this.#valid || isUtf8(this.#bytes.subarray(start, end))) return text;
+    if (this.valid || isUtf8(this.#bytes.subarray(start, end))) return text;
     throw new RecordError(NOT_UTF8, offset, text);
   }
 }

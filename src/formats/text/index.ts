@@ -14,7 +14,7 @@ export type { CsvOptions, CsvRow } from "./csv.ts";
 export type { CsvOutputOptions } from "./csv-output.ts";
 export type { JsonlOptions } from "./jsonl.ts";
 export type { KeyValueOptions } from "./key-value.ts";
-export type { ByteRange, LineOptions } from "./lines.ts";
+export type { LineOptions } from "./lines.ts";
 export type { XmlOptions } from "./xml.ts";
 export type { XmlElement } from "./xml-element.ts";
 

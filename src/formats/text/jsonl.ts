@@ -34,12 +34,15 @@ class JsonLines<T> implements Batch<number, T> {
   value!: T;
   readonly #lines: LineCursor;
   readonly #decoder: BlockDecoder;
+  /** The block with a character per byte. */
+  readonly #text: string;
   readonly #schema: Schema<T> | undefined;
   readonly #bigIntegers: BigIntegers;
 
   constructor(lines: LineCursor, schema: Schema<T> | undefined, bigIntegers: BigIntegers) {
     this.#lines = lines;
     this.#decoder = new BlockDecoder(lines.bytes);
+    this.#text = lines.bytes.toString("latin1");
     this.#schema = schema;
     this.#bigIntegers = bigIntegers;
   }
@@ -54,7 +57,7 @@ class JsonLines<T> implements Batch<number, T> {
       const { bytes, start, end, offset } = lines;
       // JSON.parse copies what it keeps, so a slice of the block will do.
       let json = this.#decoder.isAscii(start, end)
-        ? lines.text.slice(start, end)
+        ? this.#text.slice(start, end)
         : this.#decoder.decode(start, end, offset);
       // `trim` also takes the byte order marks of files that were joined.
       if (bytes[start] !== 0x7b) json = json.trim();

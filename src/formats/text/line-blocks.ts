@@ -58,12 +58,13 @@ export async function* lineBlocks(share: Share, { ending, limit }: LineRules): A
     if (open.length > 0) yield { bytes: Buffer.concat([...open, chunk.subarray(0, from)]), offset };
     skipping = false;
     const to = ending.endOfLastLine(chunk);
+    // A copy, so that whoever gets the block has the only hold on its chunk.
+    open = to < chunk.length ? [Buffer.from(chunk.subarray(to))] : [];
     if (from < to && chunkOffset + from <= lastOffset) {
       yield { bytes: chunk.subarray(from, to), offset: chunkOffset + from };
     }
     offset = chunkOffset + to;
     if (offset > lastOffset) return;
-    open = to < chunk.length ? [chunk.subarray(to)] : [];
   }
   if (open.length > 0) yield { bytes: Buffer.concat(open), offset };
 }
@@ -74,7 +75,7 @@ async function* keepingEndingsWhole(chunks: AsyncIterable<Buffer>, ending: LineE
   for await (const each of chunks) {
     const chunk = held ? Buffer.concat([held, each]) : each;
     const decided = chunk.length - ending.undecided(chunk);
-    held = decided < chunk.length ? chunk.subarray(decided) : undefined;
+    held = decided < chunk.length ? Buffer.from(chunk.subarray(decided)) : undefined;
     if (decided > 0) yield held ? chunk.subarray(0, decided) : chunk;
   }
   if (held) yield held;

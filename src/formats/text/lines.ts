@@ -1,18 +1,13 @@
 import type { Configuration } from "../../job/configuration.ts";
-import type { Batch, InputFormat } from "../../job/input-format.ts";
+import type { Batch, ByteRange, InputFormat, TextBlock } from "../../job/input-format.ts";
+import type { Spans } from "../../kernels/scanning.ts";
+import { nextLines } from "../../kernels/scanning.ts";
 import { recordLimit, recordTooLong } from "../record-limit.ts";
 import { BlockDecoder } from "./block-decoder.ts";
 import { type Block, type LineRules, lineBlocks, shareOf } from "./line-blocks.ts";
 import { ANY_NEWLINE, Delimiter } from "./line-endings.ts";
 import { getCharacters } from "./settings.ts";
 import { BOM } from "./text-range.ts";
-
-/** `bytes[start]` up to but not including `bytes[end]`. The bytes around it belong to other records. */
-export interface ByteRange {
-  readonly bytes: Buffer;
-  readonly start: number;
-  readonly end: number;
-}
 
 export interface LineOptions {
   /** What ends a record, in place of LF, CR and CRLF. */
@@ -29,48 +24,62 @@ export class LineCursor {
   start = 0;
   end = 0;
   readonly bytes: Buffer;
-  /** The block with a character per byte. Searching a string is several times faster than searching a Buffer. */
-  readonly text: string;
   readonly #blockOffset: number;
   readonly #lastOffset: number;
   readonly #rules: LineRules;
-  readonly #delimiter: string | undefined;
-  #position = 0;
-  // Kept between lines, so that a block without one of them is searched for it once.
-  #nextFeed = -1;
-  #nextReturn = -1;
+  /** Where the next line starts. */
+  #position: number;
+  /** The starts and ends of some lines that have been found, and where the line after them starts. */
+  #found: Spans = { spans: [], next: 0 };
+  #taken = 0;
 
   constructor({ bytes, offset }: Block, lastOffset: number, rules: LineRules) {
     this.bytes = bytes;
-    this.text = bytes.toString("latin1");
     this.#blockOffset = offset;
     this.#lastOffset = lastOffset;
     this.#rules = rules;
-    this.#delimiter = rules.ending.delimiter;
+    this.#position = offset === 0 && !rules.keepBom && bytes.toString("latin1", 0, BOM.length) === BOM ? BOM.length : 0;
   }
 
   advance(): boolean {
-    const offset = this.#blockOffset + this.#position;
-    const start = offset === 0 && !this.#rules.keepBom && this.text.startsWith(BOM) ? BOM.length : this.#position;
-    if (start >= this.text.length || offset > this.#lastOffset) return false;
-    if (this.#delimiter === undefined) {
-      if (this.#nextFeed < start) this.#nextFeed = this.#find("\n", start);
-      if (this.#nextReturn < start) this.#nextReturn = this.#find("\r", start);
-      this.end = Math.min(this.#nextFeed, this.#nextReturn);
-      this.#position = this.#nextFeed === this.end + 1 ? this.end + 2 : this.end + 1;
-    } else {
-      this.end = this.#find(this.#delimiter, start);
-      this.#position = this.end + this.#delimiter.length;
-    }
+    const start = this.#position;
+    // The first line's offset is that of a byte order mark before it.
+    const offset = this.#blockOffset + (this.#taken === 0 ? 0 : start);
+    if (start >= this.bytes.length || offset > this.#lastOffset) return false;
+    if (this.#taken === this.#found.spans.length) this.#find(start);
+    const { spans, next } = this.#found;
     this.start = start;
+    this.end = spans[this.#taken + 1]!;
     this.offset = offset;
+    this.#taken += 2;
+    this.#position = this.#taken < spans.length ? spans[this.#taken]! : next;
     if (this.end - start > this.#rules.limit) throw recordTooLong(this.#rules.limit, offset);
     return true;
   }
 
-  #find(ending: string, from: number): number {
-    const found = this.text.indexOf(ending, from);
-    return found < 0 ? this.text.length : found;
+  #find(start: number): void {
+    const { bytes } = this;
+    const { delimiter } = this.#rules.ending;
+    this.#taken = 0;
+    if (delimiter === undefined || delimiter === "\n") {
+      this.#found = nextLines(bytes, start, delimiter === undefined);
+    } else {
+      const end = bytes.indexOf(delimiter, start, "latin1");
+      this.#found =
+        end < 0
+          ? { spans: [start, bytes.length], next: bytes.length }
+          : { spans: [start, end], next: end + delimiter.length };
+    }
+  }
+
+  /** All the lines that are wanted, if the kernels can find them and each is within the limit. */
+  asBlock(): TextBlock | undefined {
+    const { bytes } = this;
+    const { ending, limit } = this.#rules;
+    if ((ending.delimiter ?? "\n") !== "\n" || bytes.length > limit) return undefined;
+    const last = Math.min(this.#lastOffset - this.#blockOffset, bytes.length);
+    const end = last + (ending.endOfFirstLine(bytes.subarray(last)) || bytes.length - last);
+    return { bytes, start: this.#position, end, anyEnding: !ending.delimiter };
   }
 }
 
@@ -93,6 +102,10 @@ class ByteLines implements Batch<number, ByteRange> {
     this.key = lines.offset;
     this.value = { bytes: lines.bytes, start: lines.start, end: lines.end };
     return true;
+  }
+
+  asBlock(): TextBlock | undefined {
+    return this.#lines.asBlock();
   }
 }
 
@@ -117,6 +130,10 @@ export class TextLines implements Batch<number, string> {
     this.key = lines.offset;
     this.value = this.#decoder.decode(lines.start, lines.end, lines.offset);
     return true;
+  }
+
+  asBlock(): TextBlock | undefined {
+    return this.#decoder.valid ? this.#lines.asBlock() : undefined;
   }
 }
 

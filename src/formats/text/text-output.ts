@@ -1,9 +1,19 @@
 import { HowdahError, preview, ValueError } from "../../errors.ts";
-import type { OutputFormat, OutputTypes, PartFile, RecordWriter } from "../../job/output-format.ts";
+import type { PrintedCell } from "../../job/aggregators/cells.ts";
+import type {
+  OutputFormat,
+  OutputTypes,
+  PartFile,
+  RecordWriter,
+  SeparatorCounts,
+  SortedPairs,
+} from "../../job/output-format.ts";
 import { MiB } from "../../sizes.ts";
 import { ByteWriter } from "../../types/byte-writer.ts";
 import { bufferOf, viewOf } from "../../types/bytes.ts";
 import type { Printer, Type } from "../../types/type.ts";
+import { BatchPrinter } from "./batch-printer.ts";
+import { RAGGED_KEY, SeparatorWatch } from "./separators.ts";
 
 const LF = 0x0a;
 const CR = 0x0d;
@@ -16,14 +26,20 @@ export interface TextOptions {
   readonly separator?: string;
   /** Whether a `t.rawText` may hold CR or LF, as a line that keeps its own ending does. By default it is refused. */
   readonly rawLineBreaks?: boolean;
+  /** Whether a field may hold the separator in some records and not in others, which shifts the columns after it. */
+  readonly ragged?: boolean;
 }
 
 /** A line for each record: Hadoop's TextOutputFormat. A `t.null` side is left out, with the separator. */
-export function text({ separator = "\t", rawLineBreaks = false }: TextOptions = {}): OutputFormat {
+export function text({ separator = "\t", rawLineBreaks = false, ragged = false }: TextOptions = {}): OutputFormat {
   return {
     joinable: true,
     open: (part, types, conf) =>
-      new TextWriter(part, types, conf.get("mapreduce.output.textoutputformat.separator") ?? separator, rawLineBreaks),
+      new TextWriter(part, types, {
+        separator: conf.get("mapreduce.output.textoutputformat.separator") ?? separator,
+        rawLineBreaks,
+        ragged: conf.getBoolean(RAGGED_KEY) ?? ragged,
+      }),
   };
 }
 
@@ -35,6 +51,9 @@ class TextWriter<K, V> implements RecordWriter<K, V>, Printer {
   readonly #separatorLength: number;
   readonly #silent: boolean;
   readonly #rawLineBreaks: boolean;
+  readonly #watch: SeparatorWatch | undefined;
+  /** Made for the first batch. Null if there can be none. */
+  #printer: BatchPrinter | null | undefined;
   readonly #out = new ByteWriter();
   /** Where the last whole record ends. Whatever a refused record left after it is written over. */
   #whole = 0;
@@ -43,7 +62,11 @@ class TextWriter<K, V> implements RecordWriter<K, V>, Printer {
   /** Whether the part ends in the middle of a record. */
   #midRecord = false;
 
-  constructor(part: PartFile, { key, value }: OutputTypes<K, V>, separator: string, rawLineBreaks: boolean) {
+  constructor(
+    part: PartFile,
+    { key, value }: OutputTypes<K, V>,
+    { separator, rawLineBreaks, ragged }: Required<TextOptions>,
+  ) {
     const sides = [key, value].filter((type) => type.shape.kind !== "null").length;
     this.#part = part;
     this.#key = key;
@@ -52,12 +75,17 @@ class TextWriter<K, V> implements RecordWriter<K, V>, Printer {
     this.#separatorLength = this.#separator.byteLength;
     this.#silent = sides === 0;
     this.#rawLineBreaks = rawLineBreaks;
+    this.#watch = ragged ? undefined : SeparatorWatch.for({ key, value } as OutputTypes<unknown, unknown>, separator);
+  }
+
+  get separators(): SeparatorCounts | undefined {
+    return this.#watch?.first;
   }
 
   write(key: K, value: V): void {
     this.#out.length = this.#whole;
     this.#key.print(key, this);
-    this.#finish(value);
+    this.#finish(key, value);
   }
 
   writeBytes(view: DataView, start: number, end: number, value: V): void {
@@ -69,10 +97,30 @@ class TextWriter<K, V> implements RecordWriter<K, V>, Printer {
     this.#out.length = this.#whole;
     this.#out.range(view, start, end);
     if (kind === "text" || !this.#rawLineBreaks) this.#refuseLineBreak(this.#whole);
-    this.#finish(value);
+    this.#finish(this.#watch && { bytes: this.#out.bytes, start: this.#whole, end: this.#out.length }, value);
   }
 
-  #finish(value: V): void {
+  writePairs(pairs: SortedPairs, cells: readonly PrintedCell[] | undefined): number {
+    const watch = this.#watch;
+    // The kernels take only keys without the separator, so the first record must have shown that to be right.
+    if (watch && watch.first?.counts[0] !== 0) return 0;
+    if (this.#printer === undefined) {
+      const key = this.#key as Type<unknown>;
+      const breaks = key.shape.kind === "text" || !this.#rawLineBreaks ? [LF, CR] : [];
+      const separator = bufferOf(this.#separator).toString();
+      this.#printer =
+        BatchPrinter.for({ key, separator, cells, forbidden: watch ? [...breaks, watch.byte] : breaks }) ?? null;
+    }
+    return this.#printer?.print(pairs, this.#writeLines) ?? 0;
+  }
+
+  readonly #writeLines = (lines: Uint8Array): void => {
+    this.#out.length = this.#whole;
+    this.#out.append(lines);
+    this.#endRecord();
+  };
+
+  #finish(key: unknown, value: V): void {
     const out = this.#out;
     out.range(this.#separator, 0, this.#separatorLength);
     this.#long = out.length + LONG_VALUE_BYTES;
@@ -85,8 +133,13 @@ class TextWriter<K, V> implements RecordWriter<K, V>, Printer {
       this.#long = Infinity;
     }
     this.#midRecord = false;
+    this.#watch?.check(key, value);
     if (!this.#silent) out.byte(LF);
-    this.#whole = out.length;
+    this.#endRecord();
+  }
+
+  #endRecord(): void {
+    this.#whole = this.#out.length;
     if (this.#whole >= this.#part.bufferBytes) this.close();
   }
 

@@ -5,7 +5,7 @@ import { openInput } from "../../formats/input-file.ts";
 import type { FileEntry } from "../../storage/file-system.ts";
 import { sizeOf } from "../../storage/file-system.ts";
 import { local } from "../../storage/local.ts";
-import type { MapInput } from "../../task/mapper.ts";
+import type { MapInput } from "../../task/map-input.ts";
 import type { StepPlan } from "../../task/plan.ts";
 import { encodingOf } from "../../task/plan.ts";
 import { type Excerpt, head, spread, whole } from "../excerpt.ts";

@@ -10,6 +10,7 @@ import { NO_OUTPUT } from "../../task/attempt-files.ts";
 import type { JobSource } from "../../task/job-source.ts";
 import type { OutputFolder } from "../../task/outputs.ts";
 import type { StepPlan } from "../../task/plan.ts";
+import { withReducers } from "../../task/plan.ts";
 import { inputOf } from "../excerpt.ts";
 import { pairLine, shown } from "../format.ts";
 import type { CustomMap, InspectedJob } from "../inspected-job.ts";
@@ -72,7 +73,7 @@ export async function runTrial(job: InspectedJob, sample: Sample, division: Divi
 async function variedPlans(job: InspectedJob, { combinePasses, reducers }: Division): Promise<StepPlan[]> {
   const conf = { ...job.conf, ...(combinePasses && { "howdah.combine.passes": combinePasses }) };
   return (await loadPlans({ ...job, source: freshCopy(job.source), conf }))
-    .map((plan) => (plan.step === reducers?.step ? { ...plan, reducers: reducers.count } : plan))
+    .map((plan) => (plan.step === reducers?.step ? withReducers(plan, reducers.count) : plan))
     .map((plan) => (combinePasses === 0 && plan.reducers > 0 ? withoutCombiner(plan) : plan));
 }
 

@@ -9,6 +9,7 @@ import { Groups } from "../../task/groups.ts";
 import { withMerge } from "../../task/merging.ts";
 import type { OutputFolder } from "../../task/outputs.ts";
 import { reduceGroups } from "../../task/reducer.ts";
+import { TaskContext } from "../../task/task-context.ts";
 import { reduceTask } from "../../task/tasks.ts";
 import { type Excerpt, head, inputOf, spread } from "../excerpt.ts";
 import { shown, shownInList } from "../format.ts";
@@ -270,7 +271,7 @@ class Tracer {
     const output = this.#output(results, most, (_key, text) => current ?? groups.filter(({ key }) => key === text));
     await run.withTask(plan, "reduce", index, output, (task) =>
       withMerge(task, { runs, partition: index }, (cursor) => {
-        const ctx = task.context(task.outputs.part());
+        const ctx = new TaskContext(task, task.outputs.part());
         return withCallback(plan.spec.reduce, "reduce", ctx, async (reduce) => {
           const noting: typeof reduce = (key, values) => {
             current = groupsOf(key);

@@ -1,6 +1,7 @@
 import { UsageError } from "../../errors.ts";
 import { type StructOptions, struct } from "../../types/struct.ts";
 import type { Aggregator, Fold, Result, ResultRule } from "./aggregator.ts";
+import { cellsOf, joinedCells, withCells } from "./cells.ts";
 import { checkAggregator, inPart } from "./field.ts";
 import type { AnyFold } from "./missing.ts";
 import { arrayBytes } from "./state-bytes.ts";
@@ -71,7 +72,11 @@ export function all<P extends Parts>(parts: P, options?: StructOptions): NoInfer
   return {
     foldOf(type) {
       const folds = names.map((name) => inPart(label(name), () => parts[name]!.foldOf(type)));
-      return together(names, folds, options);
+      const cells = folds.map(cellsOf);
+      const joined = cells.every((part) => part !== undefined)
+        ? joinedCells(cells, options?.separator ?? "\t")
+        : undefined;
+      return withCells(together(names, folds, options), joined);
     },
   };
 }

@@ -1,21 +1,21 @@
+import { SUM } from "../../kernels/layout.ts";
 import { t } from "../../types/index.ts";
 import type { Aggregator, Always, Fold } from "./aggregator.ts";
-import { countingAdd } from "./counting.ts";
+import { oneCell, withCells } from "./cells.ts";
 import { presentType } from "./missing.ts";
 import { NUMBER_BYTES } from "./state-bytes.ts";
 
-const plus = (a: number, b: number): number => a + b;
-
 function counter(amountOf: (value: unknown) => number): Fold<unknown, number, number> {
-  return {
+  const fold: Fold<unknown, number, number> = {
     state: t.vlong,
     result: t.long,
     stateBytes: NUMBER_BYTES,
     start: amountOf,
-    add: countingAdd({ amountOf, plus }),
-    merge: plus,
+    add: (seen, value) => seen + amountOf(value),
+    merge: (seen, more) => seen + more,
     finish: (seen) => seen,
   };
+  return withCells(fold, oneCell(SUM, t.long, amountOf));
 }
 
 const everyValue = counter(() => 1);

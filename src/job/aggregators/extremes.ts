@@ -1,6 +1,8 @@
+import { MAX, MIN } from "../../kernels/layout.ts";
 import { t } from "../../types/index.ts";
 import type { Type } from "../../types/type.ts";
 import type { Aggregator, Fold, SameAsValue } from "./aggregator.ts";
+import { oneCell, withCells } from "./cells.ts";
 import { ofPresent } from "./missing.ts";
 import { isFloating, isInteger, nearestDate, overDates } from "./numeric.ts";
 import { NUMBER_BYTES } from "./state-bytes.ts";
@@ -20,8 +22,25 @@ function picking<V>(type: Type<V>, pick: (best: V, other: V) => V): Fold<V, V, V
 
 function extreme(sign: 1 | -1, pickInteger: (a: number, b: number) => number): Aggregator<unknown, SameAsValue> {
   return ofPresent((type) => {
-    if (type.shape.kind === "date") return overDates(picking(t.long, pickInteger), t.date, nearestDate);
-    if (isInteger(type)) return picking(type as Type<number>, pickInteger);
+    const code = sign > 0 ? MAX : MIN;
+    if (type.shape.kind === "date") {
+      const dates = overDates(picking(t.long, pickInteger), t.date, nearestDate);
+      return withCells(
+        dates,
+        oneCell(code, t.date, (date) => date.getTime()),
+      );
+    }
+    if (isInteger(type))
+      return withCells(
+        picking(type as Type<number>, pickInteger),
+        oneCell(code, type, (value) => value),
+      );
+    // There is nothing to keep but the key, which makes this the way to drop repeats.
+    if (type === t.null)
+      return withCells(
+        picking(t.null, () => null),
+        { codes: [], write() {}, read: () => null, printed: [] },
+      );
     return picking(type, (best, other) => (sign * type.compare(other, best) > 0 ? other : best));
   });
 }

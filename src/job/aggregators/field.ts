@@ -2,6 +2,7 @@ import { preview, UsageError } from "../../errors.ts";
 import type { Type } from "../../types/type.ts";
 import { optional } from "../../types/wrappers.ts";
 import { type Aggregator, isAggregator, type Result, type ResultRule } from "./aggregator.ts";
+import { cellsOf, withCells } from "./cells.ts";
 import { presentType } from "./missing.ts";
 import { ascending } from "./numeric.ts";
 
@@ -48,7 +49,11 @@ export function field<Name extends string, V, Rule extends ResultRule>(
       const struct = presentType(type);
       const own = fieldType("field", struct, name);
       const fold = inPart(part, () => aggregator.foldOf(struct === type ? own : optional(own)));
-      return { ...fold, start: (row) => fold.start(pick(row)), add: (state, row) => fold.add(state, pick(row)) };
+      const cells = cellsOf(fold);
+      return withCells(
+        { ...fold, start: (row) => fold.start(pick(row)), add: (state, row) => fold.add(state, pick(row)) },
+        cells && { ...cells, write: (row, out) => cells.write(pick(row), out) },
+      );
     },
   };
 }

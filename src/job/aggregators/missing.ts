@@ -1,7 +1,9 @@
 // A missing value of `t.optional` is no value, as in SQL. Folds are written for present values, and adapted here.
+
 import type { Type } from "../../types/type.ts";
 import { desc, optional } from "../../types/wrappers.ts";
 import type { Aggregator, Fold, ResultRule } from "./aggregator.ts";
+import { cellsOf, cellsOfPresent, withCells } from "./cells.ts";
 import { boxed } from "./state-bytes.ts";
 
 export type AnyFold = Fold<unknown, unknown, unknown>;
@@ -32,7 +34,8 @@ export function ofPresent<V, Rule extends ResultRule>(
 }
 
 function skippingMissing(fold: AnyFold, ofNone: (() => unknown) | undefined): AnyFold {
-  return {
+  const cells = cellsOf(fold);
+  const skipping: AnyFold = {
     state: {
       write(state, out) {
         out.byte(state === NONE ? 0 : 1);
@@ -53,4 +56,5 @@ function skippingMissing(fold: AnyFold, ofNone: (() => unknown) | undefined): An
     },
     finish: (state) => (state === NONE ? (ofNone?.() ?? null) : fold.finish(state)),
   };
+  return withCells(skipping, cells && cellsOfPresent(cells, NONE));
 }

@@ -1,7 +1,8 @@
 import { ValueError } from "../../errors.ts";
+import { SUM } from "../../kernels/layout.ts";
 import type { Codec, Type } from "../../types/type.ts";
 import type { Aggregator, Fold, SameAsValue } from "./aggregator.ts";
-import { countingAdd } from "./counting.ts";
+import { oneCell, withCells } from "./cells.ts";
 import { EXACT_SUM_BYTES, ExactSum, exactSum, wideInteger } from "./exact-sum.ts";
 import { ofPresent } from "./missing.ts";
 import { isFloating, numeric } from "./numeric.ts";
@@ -36,12 +37,12 @@ export function addExactly(a: Total, b: Total): Total {
 
 function integerSum(type: Type<Total>): Fold<Total, Total, Total> {
   const wide = type.shape.kind === "bigint";
-  return {
+  const fold: Fold<Total, Total, Total> = {
     state: total,
     result: type,
     stateBytes: wide ? 48 : NUMBER_BYTES,
     start: (value) => value,
-    add: wide ? addExactly : countingAdd({ amountOf: (value) => value as number, plus: addExactly }),
+    add: addExactly,
     merge: addExactly,
     finish(sum) {
       if (wide || typeof sum === "number") return sum;
@@ -49,6 +50,7 @@ function integerSum(type: Type<Total>): Fold<Total, Total, Total> {
       throw new ValueError(`the sum ${sum} does not fit ${type.name}; t.bigint would fit`);
     },
   };
+  return withCells(fold, wide ? undefined : oneCell(SUM, type, (value) => value as number));
 }
 
 function floatingSum(type: Type<number>): Fold<number, ExactSum, number> {

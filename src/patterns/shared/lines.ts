@@ -1,4 +1,4 @@
-import { type ByteRange, type Emitter, read, write } from "howdah";
+import { type ByteRange, read, write } from "howdah";
 
 /** Lines as GNU `sort` sees them: only LF ends one, and CR and a byte order mark are data. */
 export const exactLines = read.lineBytes({ delimiter: "\n", keepBom: true });
@@ -8,10 +8,6 @@ export const exactOutput = write.text({ rawLineBreaks: true });
 
 /** Lines whose text is read. A byte order mark is no part of it; a CR stays with its line. */
 export const fieldLines = read.lineBytes({ delimiter: "\n" });
-
-export function emitLine(_offset: number, { bytes, start, end }: ByteRange, ctx: Emitter<Uint8Array, null>): void {
-  ctx.emitBytes(bytes, start, end, null);
-}
 
 export function bytesOf({ bytes, start, end }: ByteRange): Uint8Array {
   return bytes.subarray(start, end);

@@ -4,6 +4,7 @@ import { hostname } from "node:os";
 import { join, resolve } from "node:path";
 import { openInput } from "../../../formats/input-file.ts";
 import { splitsOf } from "../../../formats/splits.ts";
+import { Arena } from "../../../kernels/heap.ts";
 import { RunStore } from "../../../shuffle/store.ts";
 import { inputChanged } from "../../../storage/file-system.ts";
 import { FileShell } from "../../../storage/hadoop/file-shell.ts";
@@ -15,7 +16,7 @@ import { pathOf } from "../../../task/attempt-files.ts";
 import { type PackedError, unpackError } from "../../../task/failure.ts";
 import { readFailure } from "../../../task/input-failure.ts";
 import { settled } from "../../../task/isolation.ts";
-import type { MapInput } from "../../../task/mapper.ts";
+import type { MapInput } from "../../../task/map-input.ts";
 import type { StepPlan } from "../../../task/plan.ts";
 import { encodingOf } from "../../../task/plan.ts";
 import type { TaskProgress } from "../../../task/progress.ts";
@@ -107,7 +108,8 @@ export class ClusterTask {
     const fromPipe = ({ source }: MapInput) => pipedInput(source, splits[0]!, this.#cluster, this.#progress.advance);
     const work = { kind: sampling ? "sample" : "map", source: map.source, splits, bounds } as const;
     const report = await this.#perform(plan, index, work, map.piped ? { input: fromPipe } : {});
-    sender?.sendRuns(new RunStore(local, this.#scratch, "sent"), report.success.runs ?? []);
+    const space = { ...this.#setup.budget, arena: new Arena(), store: new RunStore(local, this.#scratch, "sent") };
+    sender?.sendRuns(space, plan.keys, report.success.runs ?? [], () => this.#progress.beat());
     if (sender && report.success.files.length === 0) sender.sendReport(report);
     else await this.#handIn({ reports: [report] });
   }
@@ -167,12 +169,17 @@ export class ClusterTask {
       if (sample) sampler!.merge(sample);
       reports.push({ ...report, success });
     });
-    if (!sampler) reports.push(await this.#perform(plan, index, { kind: "reduce", share: { runs, partition: 0 } }));
+    if (!sampler) reports.push(await this.#perform(plan, index, { kind: "reduce", share: { runs, partition: index } }));
     await this.#handIn({ reports, sample: sampler?.sample() });
   }
 
   /** Leaves the attempt's files in the outbox. */
-  async #perform(plan: StepPlan, index: number, work: Work, hooks: TaskHooks = {}): Promise<Report> {
+  async #perform(
+    plan: StepPlan,
+    index: number,
+    work: Exclude<Work, { kind: "merge" }>,
+    hooks: TaskHooks = {},
+  ): Promise<Report> {
     const { step, outputName } = this.#manifest;
     const attemptId = this.#attemptId;
     const attempt = { id: "task", step, index, number: Number(attemptId.split("_").at(-1)), work };

@@ -11,7 +11,7 @@ import type { FileEntry } from "../../../storage/file-system.ts";
 import { inputChanged } from "../../../storage/file-system.ts";
 import type { HadoopFileSystem } from "../../../storage/hadoop/file-system.ts";
 import type { PlannedSplit } from "../../../task/attempt.ts";
-import type { MapInput } from "../../../task/mapper.ts";
+import type { MapInput } from "../../../task/map-input.ts";
 import type { Source } from "../../../task/plan.ts";
 import { ByteWriter } from "../../../types/byte-writer.ts";
 import { PairReader } from "./pipes.ts";

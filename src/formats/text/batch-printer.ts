@@ -1,0 +1,78 @@
+// Has the kernels print sorted pairs as lines, for the keys and results that they know.
+
+import type { PrintedCell } from "../../job/aggregators/cells.ts";
+import { instructionFor } from "../../job/aggregators/cells.ts";
+import type { SortedPairs } from "../../job/output-format.ts";
+import { SCRATCH_BYTES } from "../../kernels/heap.ts";
+import { FROM_KEY, PRINT_BYTE, PRINT_END, PRINT_KEY } from "../../kernels/layout.ts";
+import { KiB } from "../../sizes.ts";
+import type { Type } from "../../types/type.ts";
+
+/** The instructions lie at the start of the scratch region, and no line is longer than its key by more than the rest. */
+const PROGRAM_BYTES = 4 * KiB;
+const SPARE_BYTES = 4 * KiB;
+
+export interface LineLayout {
+  readonly key: Type<unknown>;
+  readonly separator: string;
+  readonly cells: readonly PrintedCell[] | undefined;
+  /** Up to three bytes that a key must not have, for the writer to deal with. */
+  readonly forbidden: readonly number[];
+}
+
+export class BatchPrinter {
+  private constructor(
+    readonly program: Int32Array,
+    readonly folded: boolean,
+  ) {}
+
+  /** There is none if the kernels cannot print such lines. */
+  static for({ key, separator, cells, forbidden }: LineLayout): BatchPrinter | undefined {
+    const number = instructionFor(key);
+    const isText = key.byteString !== undefined && (key.shape.kind === "text" || key.shape.kind === "rawText");
+    const pieces = [separator, ...(cells ?? []), "\n"];
+    const literals = pieces.filter((piece) => typeof piece === "string");
+    if ((!isText && number === undefined) || /[\r\n]/.test(literals.slice(0, -1).join(""))) return undefined;
+    // With nothing to forbid, a rare byte stands in. Its line only takes the slower way.
+    const [a = 0xff, b = a, c = a] = forbidden;
+    const program = [
+      ...(isText ? [PRINT_KEY, a | (b << 8) | (c << 16)] : [number!, FROM_KEY]),
+      ...pieces.flatMap((piece) =>
+        typeof piece === "string"
+          ? [...Buffer.from(piece)].flatMap((byte) => [PRINT_BYTE, byte])
+          : [piece.instruction, piece.cell],
+      ),
+      PRINT_END,
+    ];
+    return 4 * program.length <= PROGRAM_BYTES
+      ? new BatchPrinter(Int32Array.from(program), cells !== undefined)
+      : undefined;
+  }
+
+  /** Gives `write` the lines of as many pairs as it can print, and returns how many keys those had. */
+  print(pairs: SortedPairs, write: (lines: Uint8Array) => void): number {
+    const { batch, partitionBytes } = pairs;
+    const { heap } = batch;
+    const out = heap.scratch + PROGRAM_BYTES;
+    const limit = heap.scratch + SCRATCH_BYTES - SPARE_BYTES;
+    let groups = 0;
+    for (;;) {
+      heap.words.set(this.program, heap.scratch >> 2);
+      const next = heap.kernels.printPairs(
+        batch.address,
+        pairs.position,
+        batch.count,
+        partitionBytes,
+        this.folded,
+        heap.scratch,
+        out,
+        limit,
+      );
+      if (next === pairs.position) return groups;
+      pairs.position = next;
+      groups += heap.result(1);
+      write(heap.bytes.subarray(out, heap.result(0)));
+      if (next === batch.count) return groups;
+    }
+  }
+}

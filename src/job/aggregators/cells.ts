@@ -1,0 +1,104 @@
+// Describes the folds whose states are only sums, minima and maxima of integers, so that the kernels can do their work.
+// Such a state is a row of cells, which can be folded in any order: see kernels/layout.ts.
+
+import { CELL_BYTES, MAX_CELLS, MIN, PRINT_DATE, PRINT_INT, PRINT_LONG, SUM } from "../../kernels/layout.ts";
+import type { ByteReader } from "../../types/byte-reader.ts";
+import type { ByteWriter } from "../../types/byte-writer.ts";
+import { t } from "../../types/index.ts";
+import type { Type } from "../../types/type.ts";
+import type { Fold } from "./aggregator.ts";
+
+/** A piece of a result as text output prints it: a separator, or one of the cells. */
+export type PrintedCell = string | { readonly instruction: number; readonly cell: number };
+
+export interface Cells<V, S> {
+  /** SUM, MIN or MAX for each cell. */
+  readonly codes: readonly number[];
+  /** Writes the row of one value, which has been checked against its type. */
+  write(value: V, out: ByteWriter): void;
+  read(input: ByteReader): S;
+  /** Set if the result prints as these, with nothing worked out. */
+  readonly printed: readonly PrintedCell[] | undefined;
+}
+
+/** A copy of a fold may have been given other steps, so it does not keep the description. */
+const DESCRIPTIONS = new WeakMap<object, Cells<unknown, unknown>>();
+
+export function withCells<V, S, R>(fold: Fold<V, S, R>, cells: Cells<V, S> | undefined): Fold<V, S, R> {
+  if (cells && cells.codes.length <= MAX_CELLS) DESCRIPTIONS.set(fold, cells);
+  return fold;
+}
+
+export function cellsOf<V, S>(fold: Fold<V, S, unknown>): Cells<V, S> | undefined {
+  return DESCRIPTIONS.get(fold) as Cells<V, S> | undefined;
+}
+
+function writeCell(value: number, out: ByteWriter): void {
+  const at = out.extend(CELL_BYTES);
+  out.view.setFloat64(at, value, true);
+}
+
+const readCell = (input: ByteReader): number => input.view.getFloat64(input.skip(CELL_BYTES), true);
+
+/** How the kernels print a value of one of our own types. A job's copy of a type may print otherwise. */
+export function instructionFor(type: Type<unknown>): number | undefined {
+  if (type === t.long || type === t.vlong) return PRINT_LONG;
+  return type === t.int || type === t.vint ? PRINT_INT : type === t.date ? PRINT_DATE : undefined;
+}
+
+/** A state that is one integer, which is also the result, as a value of `result`. */
+export function oneCell<V>(code: number, result: Type<unknown>, integerOf: (value: V) => number): Cells<V, number> {
+  const instruction = instructionFor(result);
+  return {
+    codes: [code],
+    write: (value, out) => writeCell(integerOf(value), out),
+    read: readCell,
+    printed: instruction === undefined ? undefined : [{ instruction, cell: 0 }],
+  };
+}
+
+/** The state is an array of the parts' states. */
+export function joinedCells(parts: readonly Cells<unknown, unknown>[], separator: string): Cells<unknown, unknown[]> {
+  const printed = parts.map(({ printed }, i) => {
+    const before = parts.slice(0, i).reduce((cells, { codes }) => cells + codes.length, 0);
+    const moved = printed?.map((piece) =>
+      typeof piece === "string" ? piece : { ...piece, cell: before + piece.cell },
+    );
+    return moved && [...(i > 0 ? [separator] : []), ...moved];
+  });
+  return {
+    codes: parts.flatMap(({ codes }) => codes),
+    write(value, out) {
+      for (const part of parts) part.write(value, out);
+    },
+    read: (input) => parts.map((part) => part.read(input)),
+    printed: printed.every((pieces) => pieces !== undefined) ? printed.flat() : undefined,
+  };
+}
+
+/** For values that may be null. One more cell counts those that are not, and with none the state is `none`. */
+export function cellsOfPresent<V, S>(cells: Cells<V, S>, none: S): Cells<V | null, S> {
+  return {
+    codes: [...cells.codes, SUM],
+    write(value, out) {
+      if (value === null) writeEmptyCells(cells, out);
+      else cells.write(value, out);
+      writeCell(value === null ? 0 : 1, out);
+    },
+    read(input) {
+      const state = cells.read(input);
+      return readCell(input) > 0 ? state : none;
+    },
+    printed: undefined,
+  };
+}
+
+/** The row of no values. */
+export function writeEmptyCells({ codes }: Pick<Cells<unknown, unknown>, "codes">, out: ByteWriter): void {
+  for (const code of codes) writeCell(code === SUM ? 0 : code === MIN ? Infinity : -Infinity, out);
+}
+
+/** The codes as the kernels take them. */
+export function codesOf({ codes }: Pick<Cells<unknown, unknown>, "codes">): number {
+  return codes.reduceRight((packed, code) => (packed << 2) | code, 0);
+}

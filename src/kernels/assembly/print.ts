@@ -1,0 +1,126 @@
+// Prints merged pairs as lines of text, by the instructions in ../layout.ts.
+//
+// It stops at a pair that needs more thought, such as a key with a line break or a sum that does not fit its type.
+// The caller then takes that pair through the job's types, which know what to say.
+import { CELL_BYTES, FROM_KEY, PRINT_BYTE, PRINT_DATE, PRINT_END, PRINT_INT, PRINT_KEY } from "../layout";
+import { keySpan, markOf, valueSpan } from "./batch";
+import { results } from "./bytes";
+
+const ZERO: u32 = 0x30;
+const DAY_MS: i64 = 86_400_000;
+/** The years 1000 to 9999, which have four digits and no sign. */
+const FIRST_MS: i64 = -30_610_224_000_000;
+const LAST_MS: i64 = 253_402_300_799_999;
+
+/** Writes exactly `count` digits, and returns where they end. */
+function printDigits(out: usize, value: u32, count: usize): usize {
+  for (let at = out + count; at > out; value /= 10) store<u8>(--at, ZERO + (value % 10));
+  return out + count;
+}
+
+function printUnsigned(out: usize, value: u64): usize {
+  if (value >= 1_000_000_000) {
+    return printDigits(printUnsigned(out, value / 1_000_000_000), u32(value % 1_000_000_000), 9);
+  }
+  let count: usize = 1;
+  for (let limit: u32 = 10; u32(value) >= limit; limit *= 10) count++;
+  return printDigits(out, u32(value), count);
+}
+
+function printInteger(out: usize, value: i64): usize {
+  store<u8>(out, 0x2d);
+  return printUnsigned(out + usize(value < 0), abs(value));
+}
+
+function printField(out: usize, value: u32, count: usize, after: i32): usize {
+  store<u8>(printDigits(out, value, count), after);
+  return out + count + 1;
+}
+
+/** ISO 8601 in UTC. The year is counted from March, which puts the leap day last, and in eras of 400 years. */
+function printDate(out: usize, milliseconds: i64): usize {
+  const sinceYearZero = milliseconds + 719_468 * DAY_MS;
+  const days = u32(sinceYearZero / DAY_MS);
+  const time = u32(sinceYearZero - i64(days) * DAY_MS);
+  const dayOfEra = days % 146_097;
+  const yearOfEra = (dayOfEra - dayOfEra / 1460 + dayOfEra / 36_524 - dayOfEra / 146_096) / 365;
+  const dayOfYear = dayOfEra - (365 * yearOfEra + yearOfEra / 4 - yearOfEra / 100);
+  const sinceMarch = (5 * dayOfYear + 2) / 153;
+  const month = sinceMarch < 10 ? sinceMarch + 3 : sinceMarch - 9;
+  out = printField(out, (days / 146_097) * 400 + yearOfEra + u32(month <= 2), 4, 0x2d);
+  out = printField(out, month, 2, 0x2d);
+  out = printField(out, dayOfYear - (153 * sinceMarch + 2) / 5 + 1, 2, 0x54);
+  out = printField(out, time / 3_600_000, 2, 0x3a);
+  out = printField(out, (time / 60_000) % 60, 2, 0x3a);
+  out = printField(out, (time / 1000) % 60, 2, 0x2e);
+  return printField(out, time % 1000, 3, 0x5a);
+}
+
+/** Returns where the copy ends, or 0 if the text holds one of the three bytes in `forbidden`. */
+function printText(out: usize, text: usize, length: usize, forbidden: u32): usize {
+  const a = i8x16.splat(i8(forbidden));
+  const b = i8x16.splat(i8(forbidden >>> 8));
+  const c = i8x16.splat(i8(forbidden >>> 16));
+  for (let at: usize = 0; at < length; at += 16) {
+    const bytes = v128.load(text + at);
+    v128.store(out + at, bytes);
+    const found = i8x16.bitmask(v128.or(v128.or(i8x16.eq(bytes, a), i8x16.eq(bytes, b)), i8x16.eq(bytes, c)));
+    if (found && at + ctz(found) < length) return 0;
+  }
+  return out + length;
+}
+
+/** Keys are big-endian, with the sign bit flipped. */
+function integerOfKey(key: usize, length: usize): i64 {
+  return length === 4 ? i64(bswap(load<i32>(key)) ^ i32.MIN_VALUE) : bswap(load<i64>(key)) ^ i64.MIN_VALUE;
+}
+
+/** Returns where the line ends, or 0. */
+function printLine(out: usize, program: usize, key: usize, keyLength: usize, cells: usize): usize {
+  for (; out && load<i32>(program) !== PRINT_END; program += 8) {
+    const instruction = load<i32>(program);
+    const argument = load<u32>(program, 4);
+    if (instruction === PRINT_BYTE) {
+      store<u8>(out++, argument);
+    } else if (instruction === PRINT_KEY) {
+      out = printText(out, key, keyLength, argument);
+    } else {
+      const value =
+        argument === u32(FROM_KEY) ? integerOfKey(key, keyLength) : i64(load<f64>(cells + argument * CELL_BYTES));
+      if (instruction === PRINT_DATE) out = value >= FIRST_MS && value <= LAST_MS ? printDate(out, value) : 0;
+      else out = instruction === PRINT_INT && value !== i64(i32(value)) ? 0 : printInteger(out, value);
+    }
+  }
+  return out;
+}
+
+/**
+ * Returns the first pair that it did not print, or `to`. It leaves in `results` where the text ends, and how many of
+ * the pairs had a new key. A line must fit before `limit` with its key alone: the caller keeps room for the rest.
+ * If the pairs are `folded`, one that a repeat follows is not a result yet.
+ */
+export function printPairs(
+  batch: usize,
+  from: i32,
+  to: i32,
+  partitionBytes: usize,
+  folded: bool,
+  program: usize,
+  out: usize,
+  limit: usize,
+): i32 {
+  let groups = 0;
+  let i = from;
+  for (; i < to; i++) {
+    const key = keySpan(batch, i).start + partitionBytes;
+    const keyLength = keySpan(batch, i).end - key;
+    if (out + keyLength > limit || (folded && markOf(batch, i + 1))) break;
+    const end = printLine(out, program, key, keyLength, valueSpan(batch, i).start);
+    if (!end) break;
+    out = end;
+    groups += i32(!markOf(batch, i));
+  }
+  store<u32>(results, out);
+  store<i32>(results, groups, 4);
+  return i;
+}

@@ -1,0 +1,135 @@
+// The linear memory of this thread, with the kernels that work in it.
+//
+//   the kernels' own data | scratch batch | scratch | regions, lent by `allocate`
+//
+// The system hands out pages as they are touched, so a large region costs a small job nothing. A memory never shrinks,
+// so regions are lent from the lowest free address, and a task gets the pages of the one before.
+
+import { JobError } from "../errors.ts";
+import { KiB, MiB } from "../sizes.ts";
+import { BINARY } from "./binary.generated.ts";
+import type { Kernels, KeyComparator } from "./kernels.ts";
+import { BATCH_BYTES, PADDING_BYTES } from "./layout.ts";
+
+const PAGE_BYTES = 64 * KiB;
+/** Addresses come back from kernels as signed integers. */
+const MAX_BYTES = 2048 * MiB - PAGE_BYTES;
+const FIXED_BYTES = MiB;
+/** For work that ends before anything else can run. */
+export const SCRATCH_BYTES = 256 * KiB;
+
+const aligned = (bytes: number): number => Math.ceil(bytes / 64) * 64;
+
+export class Heap {
+  /** Growing the memory empties these three, so they must not be kept across anything that may allocate. */
+  bytes!: Buffer;
+  view!: DataView;
+  words!: Int32Array;
+  readonly kernels: Kernels;
+  readonly scratchBatch: number;
+  readonly scratch: number;
+  /** Set by whoever calls the merge on keys with an order of their own. */
+  comparator: KeyComparator | undefined;
+  readonly #memory: WebAssembly.Memory;
+  readonly #results: number;
+  /** The regions that are lent, in the order of their addresses. */
+  readonly #regions: { start: number; end: number }[];
+
+  constructor(expectedBytes: number) {
+    const initial = Math.ceil(Math.min(FIXED_BYTES + expectedBytes, MAX_BYTES) / PAGE_BYTES);
+    this.#memory = orOutOfMemory(() => new WebAssembly.Memory({ initial }));
+    const compareKeys: KeyComparator = (...call) => this.comparator!(...call);
+    const module = new WebAssembly.Module(Buffer.from(BINARY, "base64"));
+    this.kernels = new WebAssembly.Instance(module, { env: { memory: this.#memory }, merge: { compareKeys } })
+      .exports as unknown as Kernels;
+    this.#results = this.kernels.results.value >> 2;
+    this.scratchBatch = aligned(this.kernels.staticBytes.value);
+    this.scratch = this.scratchBatch + aligned(BATCH_BYTES);
+    this.#regions = [{ start: 0, end: this.scratch + SCRATCH_BYTES + PADDING_BYTES }];
+    this.#refresh();
+    for (let i = 0; i < 6; i++) this.words[(this.scratch >> 2) + i] = Math.random() * 2 ** 32;
+    this.kernels.seedTable(this.scratch);
+  }
+
+  #refresh(): void {
+    const { buffer } = this.#memory;
+    this.bytes = Buffer.from(buffer);
+    this.view = new DataView(buffer);
+    this.words = new Int32Array(buffer);
+  }
+
+  /** One of the numbers that the last kernel left besides its result. */
+  result(index: 0 | 1 | 2): number {
+    return this.words[this.#results + index]!;
+  }
+
+  /** Returns the address of a region with padding after it. Its bytes are whatever was there before. */
+  allocate(bytes: number): number {
+    const regions = this.#regions;
+    const size = aligned(bytes + PADDING_BYTES);
+    const before = regions.findIndex(({ end }, i) => end + size <= (regions[i + 1]?.start ?? Infinity));
+    const start = regions[before]!.end;
+    const missing = start + size - this.bytes.length;
+    if (missing > 0) {
+      orOutOfMemory(() => this.#memory.grow(start + size > MAX_BYTES ? 2 ** 16 : Math.ceil(missing / PAGE_BYTES)));
+      this.#refresh();
+    }
+    regions.splice(before + 1, 0, { start, end: start + size });
+    return start;
+  }
+
+  free(address: number): void {
+    this.#regions.splice(
+      this.#regions.findIndex(({ start }) => start === address),
+      1,
+    );
+  }
+}
+
+function orOutOfMemory<T>(allocate: () => T): T {
+  try {
+    return allocate();
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+    throw new JobError({
+      reason:
+        "there is not enough memory or address space for the engine. Lower --memory or the limit on a record. " +
+        "Under ulimit -v, start Node with --disable-wasm-trap-handler --wasm-max-mem-pages=8192",
+    });
+  }
+}
+
+let own: Heap | undefined;
+
+/** This thread's heap. The first caller may say how much it will need, since growing slows every typed array a little. */
+export function threadHeap(expectedBytes = 0): Heap {
+  own ??= new Heap(expectedBytes);
+  return own;
+}
+
+/** The regions of one owner, such as a task, so that none is lost however the owner ends. */
+export class Arena {
+  readonly heap: Heap = threadHeap();
+  readonly #addresses = new Set<number>();
+
+  allocate(bytes: number): number {
+    const address = this.heap.allocate(bytes);
+    this.#addresses.add(address);
+    return address;
+  }
+
+  /** Allocates a copy. */
+  place(bytes: Uint8Array): number {
+    const address = this.allocate(bytes.length);
+    this.heap.bytes.set(bytes, address);
+    return address;
+  }
+
+  free(address: number): void {
+    if (this.#addresses.delete(address)) this.heap.free(address);
+  }
+
+  release(): void {
+    for (const address of this.#addresses) this.free(address);
+  }
+}

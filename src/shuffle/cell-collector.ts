@@ -1,0 +1,45 @@
+// Keeps one state for each key, for an aggregator whose states are cells that the kernels fold.
+
+import type { Cells } from "../job/aggregators/cells.ts";
+import { codesOf, writeEmptyCells } from "../job/aggregators/cells.ts";
+import { SUM } from "../kernels/layout.ts";
+import { ByteWriter } from "../types/byte-writer.ts";
+import type { Type } from "../types/type.ts";
+import type { CollectorSetup } from "./collector.ts";
+import { SortingCollector } from "./collector.ts";
+
+export class CellCollector extends SortingCollector {
+  readonly #codes: number;
+  readonly #emptyRow: number;
+  readonly #rowBytes: number;
+  #folding = true;
+
+  constructor(setup: CollectorSetup, cells: Cells<unknown, unknown>, type: Type<unknown>) {
+    super(setup, { write: (value, out) => cells.write(type.copy(value), out) }, true);
+    const row = new ByteWriter();
+    writeEmptyCells(cells, row);
+    this.#codes = codesOf(cells);
+    this.#rowBytes = row.length;
+    this.#emptyRow = setup.arena.place(row.contents());
+  }
+
+  protected override put(from: number, to: number): number {
+    if (!this.#folding) return super.put(from, to);
+    const { batch, buffer } = this;
+    const { kernels } = this.heap;
+    const found = kernels.lookUp(buffer.address, batch.address, from, to, this.#emptyRow, this.#rowBytes);
+    const refused =
+      this.#codes === SUM
+        ? kernels.tallyPairs(buffer.address, batch.address, from, found)
+        : kernels.foldPairs(batch.address, from, found, this.#codes);
+    if (refused > 0) this.#keepRefused(from, found);
+    return found;
+  }
+
+  /** A value that would take a sum past 2^53 becomes a record of its own. Cells can be folded in any order. */
+  #keepRefused(from: number, to: number): void {
+    this.#folding = false;
+    for (let i = from; i < to; i++) if (this.batch.mark(i) === 0) this.putAll(i, i + 1);
+    this.#folding = true;
+  }
+}
