@@ -38,6 +38,8 @@ export type Suite = Readonly<Record<string, Case>>;
 export interface Figures {
   /** The median of the rounds. */
   readonly seconds: number;
+  /** The median too, of user and system time in all threads. */
+  readonly cpuSeconds: number;
   /** The most that was resident in any round. Of a pipeline, its largest process. */
   readonly peakMB: number;
   readonly mbPerSecond?: number | undefined;
@@ -63,6 +65,10 @@ export const target = {
   }),
   within: (a: string, b: string, atMost: number): Target => ({
     ...ratio(`${a}, times as long as ${b}`, "seconds", a, b),
+    atMost,
+  }),
+  cpuBeside: (a: string, b: string, atMost: number): Target => ({
+    ...ratio(`${a}, times the CPU of ${b}`, "cpuSeconds", a, b),
     atMost,
   }),
   rateBeside: (a: string, b: string, atLeast: number): Target => ({

@@ -1,9 +1,9 @@
 // Runs the entrants of a case in turn, round after round, so that a slow spell of the machine hits them all.
 import type { Entrant, Figures, Plan, Target } from "./case.ts";
-import type { Command } from "./commands.ts";
-import { measure, type Sample } from "./measure.ts";
+import { type Command, execute } from "./commands.ts";
+import { digestOfAnswer, measure, type Sample } from "./measure.ts";
 import type { Outcome, Row, Verdict } from "./results.ts";
-import type { Settings } from "./settings.ts";
+import { CACHE, type Settings } from "./settings.ts";
 
 interface Lane {
   readonly entrant: Entrant;
@@ -24,6 +24,12 @@ export async function contest(plan: Plan, settings: Settings): Promise<Outcome> 
       notes.push(`${own.name} is missing: ${(error as Error).message}`);
     }
   }
+  for (const { answer } of lanes.map(({ entrant }) => entrant)) {
+    if (answer && !(answer instanceof RegExp)) await digestOfAnswer(answer);
+  }
+  if (settings.prepare) return { rows: [], verdicts: [], notes, failures: [] };
+  // Or the first round would share the disk with the writing of new inputs.
+  execute(["sync", "--file-system", CACHE]);
   for (let round = 0; round < settings.rounds * (plan.repeats ?? 1); round++) {
     for (const lane of lanes.filter(({ failure }) => failure === undefined)) {
       try {
@@ -43,8 +49,9 @@ export async function contest(plan: Plan, settings: Settings): Promise<Outcome> 
 function rowOf({ entrant: { name, peer, bytes }, samples }: Lane): Row {
   const rounds = samples.map((sample) => sample.seconds);
   const seconds = median(rounds);
+  const cpuSeconds = median(samples.map((sample) => sample.cpuSeconds));
   const peakMB = Math.max(...samples.map((sample) => sample.peakMB));
-  return { name, peer, seconds, peakMB, mbPerSecond: bytes && bytes / 1e6 / seconds, rounds };
+  return { name, peer, seconds, cpuSeconds, peakMB, mbPerSecond: bytes && bytes / 1e6 / seconds, rounds };
 }
 
 function median(values: readonly number[]): number {

@@ -31,7 +31,10 @@ export function scramble(id: number): number {
   return (b ^ (b >>> 16)) >>> 0;
 }
 
-function repeated(count: number, separator: string, next: () => string): string {
+/** A different word of eight characters for each id. */
+export const hex = (id: number): string => scramble(id).toString(16).padStart(8, "0");
+
+export function repeated(count: number, separator: string, next: () => string): string {
   let text = next();
   for (let i = 1; i < count; i++) text += separator + next();
   return text;
@@ -56,6 +59,54 @@ export function words(alphabet?: string, prefix?: string): Lines {
   const random = new Random(1);
   const sentence = sentences(random, alphabet, prefix);
   return () => sentence(6 + random.below(14));
+}
+
+/** Short lines with capitals and punctuation, and blank lines between paragraphs. */
+export function prose(): Lines {
+  const random = new Random(4);
+  const sentence = sentences(random);
+  const clause = () => sentence(2 + random.below(6));
+  const capitalized = (text: string) => text[0]!.toUpperCase() + text.slice(1);
+  return () => (random.below(7) ? `${clause()}${".,.;?!"[random.below(6)]} ${capitalized(clause())}` : "");
+}
+
+const SYSTEMS = [
+  "Windows NT 10.0; Win64; x64",
+  "Macintosh; Intel Mac OS X 10_15_7",
+  "X11; Linux x86_64",
+  "Linux; Android 14; K",
+];
+const STATUSES = [200, 304, 302, 404, 301, 206, 403, 500];
+
+/** Apache's combined format. Time runs forward, a few visitors and pages get most requests, and some URLs are unique. */
+export function serverLog(): Lines {
+  const random = new Random(5);
+  const sentence = sentences(random);
+  const slug = (length: number) => encodeURI(sentence(length).replaceAll(" ", "-"));
+  const pages = Array.from({ length: 50_000 }, (_, id) => `/${["products", "blog", "help"][id % 3]}/${id}/${slug(3)}`);
+  const page = () => pages[random.zipf(pages.length)]!;
+  const paths = [
+    page,
+    page,
+    () => `/static/${hex(random.zipf(2000))}.js`,
+    () => `/images/${hex(random.zipf(100_000))}.jpg`,
+    () => `/search?q=${slug(2)}`,
+    () => `/api/v1/orders/${random.below(1e7)}?session=${hex(random.below(2 ** 32))}`,
+  ];
+  let time = Date.UTC(2024, 2, 1);
+  return () => {
+    time += random.below(400);
+    const visitor = scramble(1 + random.zipf(200_000));
+    const address = [24, 16, 8, 0].map((shift) => (visitor >>> shift) & 255).join(".");
+    const [, day, month, year, clock] = new Date(time).toUTCString().split(" ");
+    const request = `${random.below(12) ? "GET" : "POST"} ${paths[random.below(paths.length)]!()} HTTP/1.1`;
+    const status = STATUSES[random.below(4) ? 0 : random.zipf(STATUSES.length)];
+    const size = status === 304 ? 0 : 200 + random.zipf(500_000);
+    const referrer = random.below(3) ? `https://www.example.com${page()}` : "-";
+    const browser = `AppleWebKit/537.36 (KHTML, like Gecko) Chrome/${100 + (visitor % 23)}.0.0.0 Safari/537.36`;
+    const agent = `Mozilla/5.0 (${SYSTEMS[visitor % SYSTEMS.length]}) ${browser}`;
+    return `${address} - - [${day}/${month}/${year}:${clock} +0000] "${request}" ${status} ${size} "${referrer}" "${agent}"`;
+  };
 }
 
 /** TeraSort's shape: lines of 100 bytes, with a random key of ten printable characters before a tab. */

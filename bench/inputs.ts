@@ -2,7 +2,7 @@
 import { appendFileSync, existsSync, mkdirSync, renameSync, rmSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { type Command, execute } from "./commands.ts";
-import { events, type Lines, tera, words } from "./distributions.ts";
+import { events, type Lines, serverLog, tera, words } from "./distributions.ts";
 import { CACHE, inProject } from "./settings.ts";
 
 export const MiB = 2 ** 20;
@@ -29,6 +29,10 @@ export class Inputs {
 
   tera(mebibytes: number): Input {
     return this.generate("tera.txt", { bytes: mebibytes * MiB }, tera);
+  }
+
+  serverLog(megabytes: number): Input {
+    return this.generate("access.log", { bytes: megabytes * 1e6 }, serverLog);
   }
 
   events(mebibytes: number): Input {

@@ -5,15 +5,11 @@ import { dirname } from "node:path";
 import type { Case } from "./case.ts";
 import { contest } from "./contest.ts";
 import { Inputs } from "./inputs.ts";
-import { conditions, describe, type Outcome, type Results } from "./results.ts";
-import { CORES, parseSettings, SCRATCH, type Settings, USAGE } from "./settings.ts";
-import { cliffs } from "./suites/cliffs.ts";
-import { memory } from "./suites/memory.ts";
-import { readers } from "./suites/readers.ts";
-import { speed } from "./suites/speed.ts";
-import { streaming } from "./suites/streaming.ts";
+import { type CaseResult, conditions, describe, type Outcome, readResults } from "./results.ts";
+import { CACHE, CORES, parseSettings, SCRATCH, type Settings, USAGE } from "./settings.ts";
+import { SUITES } from "./suites/index.ts";
 
-const CASES = Object.entries({ speed, memory, readers, cliffs, streaming }).flatMap(([suite, cases]) =>
+const CASES = Object.entries(SUITES).flatMap(([suite, cases]) =>
   Object.entries(cases).map(([name, definition]) => ({ ...definition, suite, name: `${suite}/${name}` })),
 );
 
@@ -27,7 +23,12 @@ async function attempt({ plan }: Case, settings: Settings): Promise<Outcome> {
   try {
     return await contest(plan(new Inputs(settings.scale), settings), settings);
   } catch (error) {
-    return { rows: [], verdicts: [], notes: [], failures: [`making the input: ${(error as Error).message}`] };
+    return {
+      rows: [],
+      verdicts: [],
+      notes: [],
+      failures: [`making the input or its answer: ${(error as Error).message}`],
+    };
   }
 }
 
@@ -35,30 +36,33 @@ async function benchmark(cases: typeof CASES, settings: Settings): Promise<numbe
   const gibibytes = Math.round(totalmem() / 2 ** 30);
   const machine = `${CORES} cores of ${cpus()[0]?.model}, ${gibibytes} GiB, Node ${process.versions.node}`;
   const { scale, rounds, json } = settings;
-  const results: Results = { date: new Date().toISOString(), machine, scale, rounds, cases: [] };
-  console.log(`${conditions(results)}\n`);
-  mkdirSync(dirname(json), { recursive: true });
+  const run = { date: new Date().toISOString(), machine, scale, rounds };
+  const results: CaseResult[] = [];
+  console.log(`${conditions(run)}\n`);
+  for (const folder of [CACHE, dirname(json)]) mkdirSync(folder, { recursive: true });
   rmSync(SCRATCH, { recursive: true, force: true });
 
   for (const each of cases) {
     console.log(`${each.name}: ${each.title}`);
     const outcome = await attempt(each, settings);
     console.log(describe(outcome));
-    results.cases.push({ name: each.name, title: each.title, ...outcome });
+    const result = { name: each.name, title: each.title, ...run, ...outcome };
+    results.push(result);
+    if (settings.prepare) continue;
     // After every case, so that a run that is stopped keeps what it measured.
-    writeFileSync(json, `${JSON.stringify(results, null, 2)}\n`);
+    writeFileSync(json, `${JSON.stringify({ ...readResults(json), [each.name]: result }, null, 2)}\n`);
   }
 
-  const statuses = results.cases.flatMap(({ verdicts }) => verdicts.map(({ status }) => status));
+  const statuses = results.flatMap(({ verdicts }) => verdicts.map(({ status }) => status));
   const counts = [...new Set(statuses)].map((status) => `${statuses.filter((s) => s === status).length} ${status}`);
-  const failed = results.cases.filter(({ failures }) => failures.length > 0).map(({ name }) => name);
+  const failed = results.filter(({ failures }) => failures.length > 0).map(({ name }) => name);
   console.log(`Targets: ${counts.join(", ") || "none"}\nFailed: ${failed.join(", ") || "none"}\nResults: ${json}`);
   return failed.length > 0 ? 1 : 0;
 }
 
 try {
   const settings = parseSettings(process.argv.slice(2));
-  if (settings.help) console.log([USAGE, "", ...CASES.map(({ name, title }) => name.padEnd(26) + title)].join("\n"));
+  if (settings.help) console.log([USAGE, "", ...CASES.map(({ name, title }) => name.padEnd(28) + title)].join("\n"));
   else process.exitCode = await benchmark(pick(settings.picks), settings);
 } catch (error) {
   console.error(`bench: ${(error as Error).message}. See npm run bench -- --help`);

@@ -19,12 +19,13 @@ import { CACHE, OUTPUT, SCRATCH } from "./settings.ts";
 
 export interface Sample {
   readonly seconds: number;
+  readonly cpuSeconds: number;
   readonly peakMB: number;
 }
 
 const STDOUT = join(SCRATCH, "stdout");
 const STDERR = join(SCRATCH, "stderr");
-const PEAK = join(SCRATCH, "peak");
+const USAGE = join(SCRATCH, "usage");
 
 export async function measure(command: Command, { answer, view }: Entrant): Promise<Sample> {
   mkdirSync(SCRATCH, { recursive: true });
@@ -49,15 +50,16 @@ export async function measure(command: Command, { answer, view }: Entrant): Prom
 function time(command: Command): Sample & { status: number | null } {
   const files = [STDOUT, STDERR].map((path) => openSync(path, "w"));
   const start = performance.now();
-  const { error, status } = spawnSync("time", ["--quiet", "--format=%M", `--output=${PEAK}`, ...command], {
+  const { error, status } = spawnSync("time", ["--quiet", "--format=%M %U %S", `--output=${USAGE}`, ...command], {
     cwd: SCRATCH,
     env: { ...ENVIRONMENT, TMPDIR: SCRATCH },
     stdio: ["ignore", ...files],
   });
   const seconds = (performance.now() - start) / 1000;
   for (const file of files) closeSync(file);
-  if (error || !existsSync(PEAK)) throw new Error("GNU time is missing from the PATH");
-  return { status, seconds, peakMB: (Number(readFileSync(PEAK, "utf8")) * 1024) / 1e6 };
+  if (error || !existsSync(USAGE)) throw new Error("GNU time is missing from the PATH");
+  const [kibibytes, user, system] = readFileSync(USAGE, "utf8").split(" ").map(Number);
+  return { status, seconds, cpuSeconds: user! + system!, peakMB: (kibibytes! * 1024) / 1e6 };
 }
 
 function digestOfResult(view: Command = ["cat"]): Promise<string> {
@@ -74,7 +76,7 @@ function resultFiles(): string[] {
 }
 
 /** An answer takes longer to work out than the job does, so its digest is kept until a file that it names changes. */
-async function digestOfAnswer(answer: Command): Promise<string> {
+export async function digestOfAnswer(answer: Command): Promise<string> {
   const identity = answer.map((word) => [word, existsSync(word) && statSync(word).mtimeMs]);
   const path = join(CACHE, "answers", createHash("sha256").update(JSON.stringify(identity)).digest("hex"));
   if (!existsSync(path)) {

@@ -1,39 +1,88 @@
-// npx tsx bench/publish.ts [RESULTS.json [CHART.svg]]
-// Draws the cases that have a peer, and prints every case as Markdown.
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { dirname } from "node:path";
+// npx tsx bench/publish.ts [RESULTS.json]
+// Draws the chart, and replaces the first table under each of some headings. What has no results is left as it is.
+import { readFileSync, writeFileSync } from "node:fs";
 import { chart } from "./chart.ts";
-import { type CaseResult, conditions, figure, type Results, ROW_HEADINGS, rowCells } from "./results.ts";
+import { type CaseResult, conditions, figure, ROW_HEADINGS, type Row, readResults, rowCells } from "./results.ts";
 import { inProject, RESULTS } from "./settings.ts";
+import { SUITES } from "./suites/index.ts";
 
-const [source = RESULTS, drawing = inProject("docs/performance.svg")] = process.argv.slice(2);
-const results: Results = JSON.parse(readFileSync(source, "utf8"));
+const MANUAL = "docs/performance.md";
+const LEGEND = "Time and peak memory of the whole process. Shorter is better; each panel has its own scale.";
 
-const contests = results.cases.filter(({ rows }) => rows.some(({ peer }) => peer));
-const legend = "Time and peak memory of the whole process. Shorter is better; each panel has its own scale.";
-mkdirSync(dirname(drawing), { recursive: true });
-writeFileSync(drawing, chart(contests, [legend, conditions(results)]));
+const results = readResults(process.argv[2] ?? RESULTS);
+
+function publishable(suite: string): CaseResult[] {
+  return Object.keys(SUITES[suite]!).flatMap((name) => {
+    const result = results[`${suite}/${name}`];
+    if (result?.scale === 1 && result.failures.length === 0) return result;
+    console.error(`${suite}/${name} is left out, since it has no successful run at full scale.`);
+    return [];
+  });
+}
+
+function replaceTable(file: string, heading: string, head: string[], body: string[][]): void {
+  if (body.length === 0) return;
+  const widths = head.map((_, column) => Math.max(3, ...[head, ...body].map((cells) => cells[column]!.length)));
+  const lines = [head, widths.map((width) => "-".repeat(width)), ...body].map(
+    (cells) => `| ${cells.map((cell, column) => cell.padEnd(widths[column]!)).join(" | ")} |\n`,
+  );
+  const place = new RegExp(`^(#+ ${heading}\\n(?:(?![#|]).*\\n)*)(?:\\|.*\\n)+`, "m");
+  const text = readFileSync(inProject(file), "utf8");
+  if (!place.test(text)) throw new Error(`${file} has no table under the heading "${heading}".`);
+  writeFileSync(
+    inProject(file),
+    text.replace(place, (_, before) => before + lines.join("")),
+  );
+}
 
 /** A workload is named on the first of its rows. */
-function table(headings: string[], cases: CaseResult[], cellsOf: (result: CaseResult) => string[][]): string {
+function replaceCases(
+  heading: string,
+  head: string[],
+  cases: CaseResult[],
+  cellsOf: (result: CaseResult) => string[][],
+): void {
   const body = cases.flatMap((result) => cellsOf(result).map((cells, i) => [i === 0 ? result.title : "", ...cells]));
-  const head = ["Workload", ...headings];
-  return [head, head.map(() => "---"), ...body].map((cells) => `| ${cells.join(" | ")} |\n`).join("");
+  replaceTable(MANUAL, heading, ["Workload", ...head], body);
 }
 
-const suiteOf = ({ name }: CaseResult): string => name.split("/")[0]!;
+const figures = ({ rows }: CaseResult): string[][] => rowCells(rows);
 
-function section(suite: string): string {
-  const cases = results.cases.filter((result) => suiteOf(result) === suite);
-  const figures = table(["Run", ...ROW_HEADINGS], cases, ({ rows, failures }) => [
-    ...rowCells(rows),
-    ...failures.map((failure) => [`${failure.split(":")[0]} failed`, ...ROW_HEADINGS.map(() => "")]),
-  ]);
-  const targets = table(["Measure", "Reached", "Target", "Result"], cases, ({ verdicts }) =>
-    verdicts.map(({ text, value, bound, status }) => [text, figure(value), bound, status.toLowerCase()]),
-  );
-  return `## ${suite}\n\n${figures}\n${targets}`;
+const verdicts = (result: CaseResult): string[][] =>
+  result.verdicts.map(({ text, value, bound, status }) => [text, figure(value), bound, status.toLowerCase()]);
+
+const setups = (cases: CaseResult[]): string[] => [...new Set(cases.map(conditions))];
+
+const cell = (row?: Row): string => (row ? `${figure(row.seconds)} s in ${Math.round(row.peakMB)} MB` : "");
+
+/** A line for each way in which Howdah ran the case. */
+function headlines({ title, rows }: CaseResult): string[][] {
+  const peers = ["hadoop", "duckdb"].map((name) => cell(rows.find(({ peer }) => peer === name)));
+  return rows.filter(({ peer }) => !peer).map((row) => [title + row.name.replace("Howdah", ""), cell(row), ...peers]);
 }
 
-const suites = [...new Set(results.cases.map(suiteOf))];
-console.log([`${conditions(results)}\n`, ...suites.map(section)].join("\n"));
+const suites = Object.fromEntries(Object.keys(SUITES).map((suite) => [suite, publishable(suite)]));
+const { speed = [], streaming = [], cliffs = [], memory = [], readers = [] } = suites;
+const contests = [...speed, ...streaming].filter(({ rows }) => rows.some(({ peer }) => peer));
+const [FIGURES, VERDICTS] = [
+  ["Run", ...ROW_HEADINGS],
+  ["Measure", "Reached", "Target", "Result"],
+];
+
+if (speed.length > 0) {
+  writeFileSync(inProject("docs/performance.svg"), chart(contests, [LEGEND, ...setups(contests)]));
+  const head = ["Workload", "Howdah", "Hadoop, local mode", "DuckDB"];
+  replaceTable("README.md", "Speed", head, speed.filter((result) => contests.includes(result)).flatMap(headlines));
+  replaceCases("Beside other tools", FIGURES, [...speed, ...streaming], figures);
+  replaceCases("Targets", VERDICTS, [...speed, ...streaming], verdicts);
+}
+replaceCases("Awkward inputs", FIGURES, cliffs, figures);
+replaceCases("Targets for awkward inputs", VERDICTS, cliffs, verdicts);
+replaceCases("Memory", VERDICTS, memory, verdicts);
+replaceCases("Readers", FIGURES, readers, figures);
+replaceTable(
+  MANUAL,
+  "Machine",
+  ["Suite", "Measured on"],
+  Object.entries(suites).flatMap(([suite, cases]) => setups(cases).map((setup) => [suite, setup])),
+);

@@ -1,4 +1,5 @@
-// The JSON file of a run, and its tables.
+// The JSON file of results, and how a case is printed.
+import { existsSync, readFileSync } from "node:fs";
 import type { Figures } from "./case.ts";
 import type { Peer } from "./settings.ts";
 
@@ -27,14 +28,15 @@ export interface CaseResult extends Outcome {
   /** SUITE/CASE */
   readonly name: string;
   readonly title: string;
-}
-
-export interface Results {
   readonly date: string;
   readonly machine: string;
   readonly scale: number;
   readonly rounds: number;
-  readonly cases: CaseResult[];
+}
+
+/** The latest result of each case, by its name. */
+export function readResults(path: string): Record<string, CaseResult> {
+  return existsSync(path) ? JSON.parse(readFileSync(path, "utf8")) : {};
 }
 
 /** Three significant digits, or a whole number. */
@@ -43,24 +45,23 @@ export function figure(value: number | undefined): string {
   return value >= 99.95 ? value.toFixed(0) : value.toPrecision(3);
 }
 
-export function conditions({ machine, rounds, scale }: Results): string {
-  return `${machine}; median of ${rounds}${scale === 1 ? "" : `; inputs at ${scale} times the stated size`}`;
+export function conditions({ machine, rounds, scale }: Pick<CaseResult, "machine" | "rounds" | "scale">): string {
+  return `${machine}; ${rounds === 1 ? "one round" : `median of ${rounds}`}${scale === 1 ? "" : `; inputs at ${scale} times the stated size`}`;
 }
 
-export const ROW_HEADINGS = ["Seconds", "Relative time", "MB/s", "Peak MB"];
+export const ROW_HEADINGS = ["Seconds", "CPU seconds", "MB/s", "Peak MB"];
 
-/** Times are relative to the first row's. */
 export function rowCells(rows: readonly Row[]): string[][] {
-  return rows.map(({ name, seconds, mbPerSecond, peakMB }) => [
+  return rows.map(({ name, seconds, cpuSeconds, mbPerSecond, peakMB }) => [
     name,
-    ...[seconds, seconds / rows[0]!.seconds, mbPerSecond, peakMB].map(figure),
+    ...[seconds, cpuSeconds, mbPerSecond, peakMB].map(figure),
   ]);
 }
 
 export function describe({ rows, verdicts, notes, failures }: Outcome): string {
   const table = rows.length === 0 ? [] : [["", ...ROW_HEADINGS], ...rowCells(rows)];
   const lines = [
-    ...table.map(([name, ...cells]) => name!.padEnd(22) + cells.map((cell) => cell.padStart(15)).join("")),
+    ...table.map(([name, ...cells]) => name!.padEnd(26) + cells.map((cell) => cell.padStart(15)).join("")),
     ...verdicts.map(
       ({ status, text, value, bound }) => `${status.padEnd(14)}${text}: ${figure(value) || "?"} (${bound})`,
     ),

@@ -9,10 +9,8 @@ import { CACHE, CORES, inProject, OUTPUT, SCRATCH } from "../settings.ts";
 
 const DUCKDB_VERSION = "2.0.1";
 
-/** A one-thread script of bench/peers/node. These also give the answers that the others are checked against. */
+/** A one-thread script of bench/peers/node, which gives the answer that the entrants are checked against. */
 export const plain = (script: string, input: string): Command => node(`bench/peers/node/${script}.mjs`, input);
-
-export const script = (command: Command): Entrant => ({ name: "Node script", peer: "node", command });
 
 /** The interpreter itself, since `python3` may be a version manager's slow script. */
 export const python = (): string => execute(["python3", "-c", "import sys; print(sys.executable)"]);
@@ -38,7 +36,7 @@ export function sqlLines(path: string): string {
   return `read_csv(${sqlString(path)}, columns = {line: 'VARCHAR'}, ${dialect})`;
 }
 
-/** With every core, and as much memory as it likes. */
+/** With its defaults, which are every core and most of the memory. */
 export function duckdb(query: string): Entrant {
   return {
     name: "DuckDB",
@@ -48,8 +46,7 @@ export function duckdb(query: string): Entrant {
         execute([python(), "-m", "pip", "install", "--quiet", "--target", draft, `duckdb==${DUCKDB_VERSION}`]),
       );
       const copy = `COPY (${query}) TO ${sqlString(OUTPUT)} (FORMAT csv, DELIMITER '\t', QUOTE '', HEADER false)`;
-      const sql = `SET threads = ${CORES}; ${copy}`;
-      return ["env", `PYTHONPATH=${path}`, python(), "-c", "import duckdb, sys; duckdb.execute(sys.argv[1])", sql];
+      return ["env", `PYTHONPATH=${path}`, python(), "-c", "import duckdb, sys; duckdb.execute(sys.argv[1])", copy];
     },
   };
 }

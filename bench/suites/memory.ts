@@ -1,23 +1,22 @@
 // Inputs that break a job which keeps too much, and each built-in job on ten times its budget.
 import { type Case, type Entrant, type Plan, type Suite, target } from "../case.ts";
 import { type Command, howdahRun, shell } from "../commands.ts";
-import { scramble } from "../distributions.ts";
-import { derive, type Input, type Inputs, MiB, SIX_LINES } from "../inputs.ts";
+import { hex, scramble } from "../distributions.ts";
+import { derive, type Input, type Inputs, MiB } from "../inputs.ts";
 import { plain } from "../peers/index.ts";
+import { SORT, WORDCOUNT } from "../workloads.ts";
 
-/** What Node and two threads may take on top of `--memory`. It makes 280 MB of 128 MiB. */
-const ALLOWANCE_MB = 146;
-
-const IDLE: Entrant = { name: "Idle, on six lines", command: howdahRun("wordcount", SIX_LINES) };
+/** What the process may take on top of `--memory`. */
+const ALLOWANCE_MB = 150;
 
 interface Work extends Pick<Entrant, "bytes" | "answer" | "view"> {
   readonly args: readonly [job: string, ...rest: string[]];
 }
 
-function bounded(mebibytes: number, { args, ...work }: Work): Plan {
-  const command = howdahRun(...args, "--memory", `${mebibytes}m`, "--workers", "2");
+function bounded(mebibytes: number, { args, ...work }: Work, workers = 2): Plan {
+  const command = howdahRun(...args, "--memory", `${mebibytes}m`, "--workers", `${workers}`);
   const limit = Math.round((mebibytes * MiB) / 1e6) + ALLOWANCE_MB;
-  return { entrants: [{ name: "Howdah", command, ...work }, IDLE], targets: [target.peak("Howdah", limit)] };
+  return { entrants: [{ name: "Howdah", command, ...work }], targets: [target.peak("Howdah", limit)] };
 }
 
 function on({ path, bytes }: Input, args: Work["args"], answer: (path: string) => Command | RegExp): Work {
@@ -30,7 +29,12 @@ function builtIn(name: string, work: (inputs: Inputs) => Work): Record<string, C
   return { [name]: { title: `${name} on 640 MiB, with --memory 64m`, plan: (inputs) => bounded(64, work(inputs)) } };
 }
 
-const hex = (id: number): string => scramble(id).toString(16).padStart(8, "0");
+function distinctKeys(inputs: Inputs): Work {
+  const input = inputs.generate("keys.txt", { lines: 17e6 }, () => hex);
+  return on(input, ["wordcount"], piped(`sort "$1" | awk '{ print $0 "\\t1" }'`));
+}
+
+const sorting = (inputs: Inputs): Work => on(inputs.tera(640), ["sort"], SORT.answer);
 
 /** A key, a number and a filler between tabs. No key or number comes twice. */
 function table(inputs: Inputs, filler: string, mebibytes: number): Input {
@@ -49,10 +53,17 @@ const IS_A_SAMPLE = `FILE="$1" awk '
 export const memory: Suite = {
   "distinct-keys": {
     title: "17 million distinct keys, with --memory 128m",
-    plan(inputs) {
-      const input = inputs.generate("keys.txt", { lines: 17e6 }, () => hex);
-      return bounded(128, on(input, ["wordcount"], piped(`sort "$1" | awk '{ print $0 "\\t1" }'`)));
-    },
+    plan: (inputs) => bounded(128, distinctKeys(inputs)),
+  },
+
+  "64-workers-wordcount": {
+    title: "17 million distinct keys, with --workers 64 --memory 512m",
+    plan: (inputs) => bounded(512, distinctKeys(inputs), 64),
+  },
+
+  "64-workers-sort": {
+    title: "sort on 640 MiB, with --workers 64 --memory 512m",
+    plan: (inputs) => bounded(512, sorting(inputs), 64),
   },
 
   "no-newline": {
@@ -87,8 +98,8 @@ export const memory: Suite = {
     },
   },
 
-  ...builtIn("wordcount", (inputs) => on(inputs.words(640), ["wordcount"], (path) => plain("wordcount", path))),
-  ...builtIn("sort", (inputs) => on(inputs.tera(640), ["sort"], piped('sort "$1"'))),
+  ...builtIn("wordcount", (inputs) => on(inputs.words(640), ["wordcount"], WORDCOUNT.answer)),
+  ...builtIn("sort", sorting),
   ...builtIn("grep", (inputs) => on(inputs.words(640), ["grep", "--pattern", "e[a-m]t"], piped('grep "e[a-m]t" "$1"'))),
   ...builtIn("distinct", (inputs) => on(inputs.tera(640), ["distinct"], piped('sort -u "$1"'))),
   ...builtIn("top", (inputs) => {

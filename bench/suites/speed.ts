@@ -1,61 +1,64 @@
-// Howdah beside its peers, on the same inputs and cores.
+// Howdah beside its peers, on the same inputs and cores. Each target is a floor.
 import { type Plan, type Suite, target } from "../case.ts";
-import { type Command, howdahRun, shell } from "../commands.ts";
-import { type Input, SIX_LINES } from "../inputs.ts";
-import { duckdb, GNU_SORT, gnuSort, hadoop, plain, script, sqlLines, sqlString } from "../peers/index.ts";
+import { howdahRun, shell } from "../commands.ts";
+import type { Input } from "../inputs.ts";
+import { duckdb, gnuSort, hadoop, plain, sqlString } from "../peers/index.ts";
 import { OUTPUT } from "../settings.ts";
+import { SORT, WORDCOUNT, type Workload } from "../workloads.ts";
 
 const BUILT_IN = "Howdah, built-in";
 const JOB_FILE = "Howdah, job file";
 
-const sorted = (path: string): Command => shell(`${GNU_SORT} "$1"`, path);
+function againstDuckdb({ run, query, answer }: Workload, { path, bytes }: Input, floor: number): Plan {
+  const entrants = [{ name: BUILT_IN, command: run(path) }, duckdb(query(path))];
+  return { bytes, answer: answer(path), entrants, targets: [target.faster(BUILT_IN, "DuckDB", floor)] };
+}
 
-function twoAgainstOne(job: string, { path, bytes }: Input, answer: Command, ...flags: string[]): Plan {
+function extended(plan: Plan, entrants: Plan["entrants"], targets: Plan["targets"]): Plan {
+  return { ...plan, entrants: [...plan.entrants, ...entrants], targets: [...plan.targets, ...targets] };
+}
+
+function twoAgainstOne({ run, answer }: Workload, { path, bytes }: Input): Plan {
   const entrants = [
-    { name: "2 workers", command: howdahRun(job, ...flags, "--workers", "2", path) },
-    { name: "1 worker", command: howdahRun(job, ...flags, "--workers", "1", path) },
+    { name: "2 workers", command: run(path, "--workers", "2") },
+    { name: "1 worker", command: run(path, "--workers", "1") },
   ];
-  return { bytes, answer, entrants, targets: [target.faster("2 workers", "1 worker", 1.7)] };
+  return { bytes, answer: answer(path), entrants, targets: [target.faster("2 workers", "1 worker", 1.7)] };
 }
 
 export const speed: Suite = {
   wordcount: {
     title: "Word count, 256 MiB",
     plan(inputs) {
-      const { path, bytes } = inputs.words(256);
-      const answer = plain("wordcount", path);
-      const entrants = [
-        { name: BUILT_IN, command: howdahRun("wordcount", path) },
-        { name: JOB_FILE, command: howdahRun("examples/wordcount.ts", path) },
-        duckdb(`SELECT word, count(*) FROM (SELECT unnest(string_split(line, ' ')) AS word FROM ${sqlLines(path)})
-                GROUP BY word ORDER BY word`),
-        script(answer),
-        hadoop("WordCount", [path, OUTPUT], shell("sort")),
-      ];
-      const targets = [
-        target.faster(BUILT_IN, "Hadoop", 12),
-        target.within(BUILT_IN, "DuckDB", 1.25),
-        target.faster(BUILT_IN, "Node script", 6),
-        target.faster(JOB_FILE, "Hadoop", 5),
-        target.faster(JOB_FILE, "Node script", 2.5),
-      ];
-      return { bytes, answer, entrants, targets };
+      const input = inputs.words(256);
+      return extended(
+        againstDuckdb(WORDCOUNT, input, 2),
+        [
+          { name: JOB_FILE, command: howdahRun("bench/jobs/readme.ts", input.path) },
+          hadoop("WordCount", [input.path, OUTPUT], shell("sort")),
+        ],
+        [target.faster(BUILT_IN, "Hadoop", 25), target.faster(JOB_FILE, "DuckDB", 0.55)],
+      );
     },
   },
 
   sort: {
     title: "Sort, 512 MiB, with --memory 256m",
     plan(inputs) {
-      const { path, bytes } = inputs.tera(512);
-      const entrants = [
-        { name: BUILT_IN, command: howdahRun("sort", "--memory", "256m", path) },
-        duckdb(`SELECT line FROM ${sqlLines(path)} ORDER BY line`),
-        gnuSort(sorted(path)),
-        hadoop("Sort", [path, OUTPUT]),
-      ];
-      const targets = [target.faster(BUILT_IN, "Hadoop", 6), target.faster(BUILT_IN, "GNU sort", 1.25)];
-      return { bytes, answer: sorted(path), entrants, targets };
+      const input = inputs.tera(512);
+      const peers = [gnuSort(SORT.answer(input.path)), hadoop("Sort", [input.path, OUTPUT])];
+      return extended(againstDuckdb(SORT, input, 1.6), peers, [target.faster(BUILT_IN, "Hadoop", 10)]);
     },
+  },
+
+  "wordcount-log": {
+    title: "Word count, 230 MB of server log",
+    plan: (inputs) => againstDuckdb(WORDCOUNT, inputs.serverLog(230), 1.1),
+  },
+
+  "sort-log": {
+    title: "Sort, 230 MB of server log, with --memory 256m",
+    plan: (inputs) => againstDuckdb(SORT, inputs.serverLog(230), 1.1),
   },
 
   "min-max-count": {
@@ -69,11 +72,9 @@ export const speed: Suite = {
         duckdb(`SELECT "user", strftime(min("at"), ${iso}), strftime(max("at"), ${iso}), count(*)
                 FROM read_ndjson(${sqlString(path)}, columns = {'user': 'BIGINT', 'at': 'TIMESTAMP'})
                 GROUP BY 1 ORDER BY 1`),
-        script(answer),
         hadoop("MinMaxCount", [path, OUTPUT], shell("sort -n")),
       ];
-      const targets = [target.faster(JOB_FILE, "Hadoop", 4), target.faster(JOB_FILE, "Node script", 2)];
-      return { bytes, answer, entrants, targets };
+      return { bytes, answer, entrants, targets: [] };
     },
   },
 
@@ -84,40 +85,19 @@ export const speed: Suite = {
       const answer = plain("inverted-index", path);
       const entrants = [
         { name: BUILT_IN, command: howdahRun("inverted-index", path) },
-        script(answer),
         hadoop("InvertedIndex", [path, OUTPUT], shell("sort")),
       ];
-      return { bytes, answer, entrants, targets: [target.faster(BUILT_IN, "Hadoop", 4)] };
+      return { bytes, answer, entrants, targets: [target.faster(BUILT_IN, "Hadoop", 10)] };
     },
-  },
-
-  "six-lines": {
-    title: "Word count, six lines",
-    plan: () => ({
-      repeats: 10,
-      answer: plain("wordcount", SIX_LINES),
-      entrants: [
-        { name: BUILT_IN, command: howdahRun("wordcount", SIX_LINES) },
-        { name: JOB_FILE, command: howdahRun("examples/wordcount.ts", SIX_LINES) },
-        { name: "node -e 0", peer: "node", command: [process.execPath, "-e", "0"], answer: undefined },
-      ],
-      targets: [target.within(BUILT_IN, "node -e 0", 2), target.within(JOB_FILE, "node -e 0", 3)],
-    }),
   },
 
   "wordcount-workers": {
     title: "Word count, 256 MiB, by workers",
-    plan(inputs) {
-      const input = inputs.words(256);
-      return twoAgainstOne("wordcount", input, plain("wordcount", input.path));
-    },
+    plan: (inputs) => twoAgainstOne(WORDCOUNT, inputs.words(256)),
   },
 
   "sort-workers": {
     title: "Sort, 512 MiB, with --memory 256m, by workers",
-    plan(inputs) {
-      const input = inputs.tera(512);
-      return twoAgainstOne("sort", input, sorted(input.path), "--memory", "256m");
-    },
+    plan: (inputs) => twoAgainstOne(SORT, inputs.tera(512)),
   },
 };

@@ -1,8 +1,9 @@
 // The same two Python programs under three drivers.
 import { type Suite, target } from "../case.ts";
 import { howdah, shell } from "../commands.ts";
-import { GNU_SORT, gnuSort, hadoop, plain, python } from "../peers/index.ts";
+import { GNU_SORT, gnuSort, hadoop, python } from "../peers/index.ts";
 import { CORES, inProject, OUTPUT } from "../settings.ts";
+import { WORDCOUNT } from "../workloads.ts";
 
 const PIPELINE = "Shell pipeline";
 
@@ -26,7 +27,7 @@ export const streaming: Suite = {
         hadoop("org.apache.hadoop.streaming.HadoopStreaming", args, shell("sort")),
       ];
       const targets = [target.faster("Howdah", "Hadoop", 1.5), target.faster("Howdah", PIPELINE, 1)];
-      return { bytes, answer: plain("wordcount", path), entrants, targets };
+      return { bytes, answer: WORDCOUNT.answer(path), entrants, targets };
     },
   },
 };
