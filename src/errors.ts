@@ -30,6 +30,9 @@ export class RecordError extends HowdahError {
   }
 }
 
+/** A bad record whose end is in doubt. Stepping over it could lose good ones, so `--skip-bad` does not. */
+export class FatalRecordError extends RecordError {}
+
 /** Why and where a job failed, as plain data that can leave a thread. */
 export interface Failure {
   readonly reason: string;

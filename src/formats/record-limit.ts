@@ -1,4 +1,4 @@
-import { RecordError } from "../errors.ts";
+import { FatalRecordError, type RecordError } from "../errors.ts";
 import type { Configuration } from "../job/configuration.ts";
 import { formatSize, MiB } from "../sizes.ts";
 
@@ -15,7 +15,10 @@ export function recordLimit(conf: Configuration): number {
 
 export function recordTooLong(limit: number, offset: number, cause = ""): RecordError {
   const advice = limit < CEILING_BYTES ? `; -D ${KEY}=SIZE raises it` : "";
-  return new RecordError(`record too long: the limit is ${formatSize(limit)}${advice}${cause && `. ${cause}`}`, offset);
+  return new FatalRecordError(
+    `record too long: the limit is ${formatSize(limit)}${advice}${cause && `. ${cause}`}`,
+    offset,
+  );
 }
 
 /** How deep the arrays, objects or elements of a record may nest. Code that recurses over one has stack to spare. */

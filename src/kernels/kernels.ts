@@ -1,5 +1,6 @@
 // The kernels as JavaScript sees them. Each is explained where it is written, in assembly/.
 // An address is a place in the thread's memory, and a flag that comes back is 0 or 1.
+/// <reference path="./webassembly.d.ts" />
 
 type Address = number;
 interface Constant {

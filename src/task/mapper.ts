@@ -1,6 +1,5 @@
 // Feeds the records of a map task's splits to the job's mapper.
-
-import { JobError, RecordError, succeeds } from "../errors.ts";
+import { FatalRecordError, JobError, RecordError, succeeds } from "../errors.ts";
 import type { Context } from "../job/context.ts";
 import { cuttingOf } from "../job/emit-each.ts";
 import type { Batch, InputFile, Split, TextBlock } from "../job/input-format.ts";
@@ -215,6 +214,7 @@ class MapperRun {
   #setAside(error: unknown, batch: Batch<unknown, unknown>): void {
     const task = this.#task;
     const unread = error instanceof RecordError && !this.#mapping ? error : undefined;
+    if (error instanceof FatalRecordError) throw error;
     if (error instanceof JobError || !(unread || this.#mapping) || ++task.skipped > task.plan.skipBad) throw error;
     const reason = unread?.message ?? jobFailure("map", error).failure.reason;
     // Map never saw a record that could not be read, so whatever is held then belongs to others.

@@ -5,6 +5,7 @@ import { gzipSync } from "node:zlib";
 import { run } from "howdah";
 import { expect, test } from "vitest";
 import { howdah, jobFile, ROOT } from "../support/command.ts";
+import { runOnText } from "../support/jobs.ts";
 import { expectKeptUntilNextRun } from "../support/kept.ts";
 import { siteWith } from "../support/sites.ts";
 
@@ -24,8 +25,19 @@ const chain = (length) => ({
 });
 
 test.each([
+  ["15m", 2, 1],
+  ["16m", 64, 2],
+  ["512m", 64, 10],
+])("--memory %s with --workers %i uses %i, and says so", async (memory, workers, used) => {
+  const notices = [];
+  const { text } = await runOnText("wordcount", "a b a\n", { memory, workers, onNotice: (line) => notices.push(line) });
+  expect(text).toBe("a\t2\nb\t1\n");
+  expect(notices).toEqual([expect.stringContaining(`Using ${used} of the ${workers} workers`)]);
+});
+
+test.each([
   ["reducers", { reducers: 100_001 }, /can have 100000 reducers/],
-  ["memory", { memory: "15m", workers: 2 }, /each worker needs 8 MiB/],
+  ["memory", { memory: "7m" }, /a worker needs 8 MiB/],
   ["splits", { splitSize: 1 }, /would number over 1000000/],
   ["substitutions", { conf: chain(20) }, /needs 20 or more substitutions/],
 ])("a call past the limit on %s is refused", (_name, options, message) =>

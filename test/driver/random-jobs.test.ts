@@ -3,7 +3,7 @@ import { serialize } from "node:v8";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { folderWith } from "../support/command.ts";
-import { jobAt, runOn, runOnText, TINY_BUFFERS } from "../support/jobs.ts";
+import { jobAt, RAGGED, runOn, runOnText, TINY_BUFFERS } from "../support/jobs.ts";
 import { SCALARS, structOf, typeModels } from "../support/type-models.ts";
 
 const PAIRS_PER_LINE = 25;
@@ -134,7 +134,7 @@ test.each(Object.keys(REDUCES).map((name, seed) => [name, seed]))(
       const { reducers, workers, splitSize } = job;
       const pairs = pairsOf(job);
       const source = sourceOf(job, reduce);
-      const options = { reducers, workers, splitSize, conf: TINY_BUFFERS };
+      const options = { reducers, workers, splitSize, conf: { ...TINY_BUFFERS, ...RAGGED } };
       const result = await runOn(jobAt(source, HELPERS), folderWith(filesOf(pairs)), options);
 
       const parts = shuffled(job, pairs);

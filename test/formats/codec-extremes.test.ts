@@ -5,7 +5,7 @@ import { describe, expect, test } from "vitest";
 import { compressionOf } from "../../src/formats/compression/index.ts";
 import { runBuiltIn } from "../patterns/support.ts";
 import { folderWith, howdah, partsOf } from "../support/command.ts";
-import { jobAt, runOn } from "../support/jobs.ts";
+import { jobAt, RAGGED, runOn } from "../support/jobs.ts";
 import { piped } from "./commands.ts";
 import { chunksOf, fixture, sha256 } from "./support.ts";
 
@@ -146,9 +146,10 @@ test.each([1, 3, 5_000_000])("a .bz2 may end in %i zeros, but nothing may follow
 describe("a SequenceFile with a codec's suffix", () => {
   const stored = fixture("hadoop/sequencefiles/text-int-block-snappy.seq");
   const readers = {
-    job: async (folder, name) =>
-      (await runOn(jobAt("input: read.sequenceFile(t.text, t.int), key: t.text, value: t.int"), join(folder, name)))
-        .text,
+    async job(folder, name) {
+      const job = jobAt("input: read.sequenceFile(t.text, t.int), key: t.text, value: t.int");
+      return (await runOn(job, join(folder, name), { conf: RAGGED })).text;
+    },
     "fs -text": (folder, name) => howdah(folder, ["fs", "-text", name]).stdout,
     streaming(folder, name) {
       const format = ["-inputformat", "SequenceFileAsTextInputFormat"];

@@ -6,6 +6,9 @@ import { folderWith, jobFile, partsOf } from "./command.ts";
 /** Settings that make a few hundred records spill many times and merge in several passes. */
 export const TINY_BUFFERS = { "mapreduce.task.io.sort.mb": 0.001, "mapreduce.task.io.sort.factor": 2 };
 
+/** For text output of keys that hold tabs. */
+export const RAGGED = { "howdah.text.output.ragged": true };
+
 /** The names in a folder, as `ls` shows them. */
 export function listing(folder) {
   return readdirSync(folder)
