@@ -1,4 +1,19 @@
 // What the project's own tests reach in the built package, beside its public API. Users cannot import it.
+export { PairBatch } from "./kernels/batch.ts";
+export { Arena, threadHeap } from "./kernels/heap.ts";
+export * from "./kernels/layout.ts";
+export { forEachWord, nextLines } from "./kernels/scanning.ts";
+export { CellCollector } from "./shuffle/cell-collector.ts";
+export { SortingCollector } from "./shuffle/collector.ts";
+export { FoldingCollector } from "./shuffle/folding-collector.ts";
+export { GroupingCollector } from "./shuffle/grouping-collector.ts";
+export { keyRanges } from "./shuffle/key-ranges.ts";
+export { Merge } from "./shuffle/merge.ts";
+export { KeyCodec } from "./shuffle/record.ts";
+export { rangeOfPartition } from "./shuffle/run.ts";
+export { checkRun } from "./shuffle/run-reader.ts";
+export { SortBuffer } from "./shuffle/sort-buffer.ts";
+export { RunStore } from "./shuffle/store.ts";
 export { OutputCommitter } from "./storage/committer.ts";
 export { InputLister } from "./storage/lister.ts";
 export { Disk, local } from "./storage/local.ts";

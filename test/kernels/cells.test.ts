@@ -1,0 +1,35 @@
+import assert from "node:assert/strict";
+import { MAX, MAX_CELLS, MIN, SUM } from "../../dist/internal.js";
+import { bytesOfRow, foldRows, heap, kernels, packed, property, read, times } from "./support.ts";
+
+property("foldPairs folds each row whole, unless a sum would not be exact", 300, (random, arena) => {
+  const codes = times(random.pick([1, 2, 3, MAX_CELLS]), () => random.pick([SUM, MIN, MAX]));
+  const huge = random.oneIn(2);
+  const randomRow = () => codes.map(() => random.integer(huge));
+  const empty = codes.map((code) => ({ [SUM]: 0, [MIN]: Infinity, [MAX]: -Infinity })[code]);
+  const states = times(random.int(1, 4), () => (random.oneIn(2) ? empty : randomRow()));
+  const size = 8 * codes.length;
+  const start = arena.allocate(size * states.length);
+  heap.bytes.write(bytesOfRow(states.flat()), start, "latin1");
+
+  const rows = times(random.int(0, 40), randomRow);
+  const batch = arena.batch(rows.map((row) => [random.bytes(), bytesOfRow(row)]));
+  const from = random.int(0, rows.length >> 2);
+  const to = random.int(from, rows.length);
+  const marks = rows.map((row, i) => {
+    const target = random.int(0, states.length - 1);
+    batch.setMark(i, start + size * target);
+    if (i < from || i >= to) return batch.mark(i);
+    const folded = foldRows(codes, states[target], row);
+    if (!folded.every(Number.isSafeInteger)) return 0;
+    states[target] = folded;
+    return batch.mark(i);
+  });
+
+  assert.equal(kernels.foldPairs(batch.address, from, to, packed(codes)), marks.filter((mark) => mark === 0).length);
+  assert.deepEqual(
+    times(rows.length, (i) => batch.mark(i)),
+    marks,
+  );
+  assert.equal(read(start, start + size * states.length), bytesOfRow(states.flat()));
+});
