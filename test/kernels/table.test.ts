@@ -74,3 +74,21 @@ property("tallies add up exactly, and only a sum near 2^53 is refused", 150, (ra
   const found = arena.sorted(buffer).map(([key, value]) => [key, BigInt(rowOf(value)[0])]);
   assert.deepEqual(found, sortedByKey([...sums]));
 });
+
+property("a sum that nears 2^53 as the table grows stays exact", 20, (random, arena) => {
+  const buffer = arena.sortBuffer(ROOMY, true);
+  const zero = arena.input(bytesOfRow([0]));
+  const add = (pairs) => {
+    const batch = arena.batch(pairs.map(([key, amount]) => [key, bytesOfRow([amount])]));
+    let refused = 0;
+    lookUpAll(buffer, batch, zero, (from, to) => {
+      refused += kernels.tallyPairs(buffer.address, batch.address, from, to);
+    });
+    return refused;
+  };
+  const short = random.int(0, 200);
+  add([MAX_SAFE - 255, 255 - short].map((amount) => ["", amount]));
+  for (const half of "ab") add(times(500, (i) => [`${half}${i}`, 1]));
+  assert.equal(add([["", short + 2]]), 1);
+  assert.deepEqual(arena.sorted(buffer)[0], ["", bytesOfRow([MAX_SAFE - short])]);
+});

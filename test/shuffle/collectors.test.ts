@@ -14,6 +14,7 @@ import {
   foldRows,
   LATIN1,
   longestFirst,
+  MAX_SAFE,
   packed,
   property,
   rowOf,
@@ -87,6 +88,17 @@ property("cells fold to exact results", 80, (random, arena) => {
     assert.deepEqual(totals(found.map(([key, value]) => [key, rowOf(value)])), totals(own));
     if (!huge && !order) assert.equal(found.length, totals(own).size);
   }
+});
+
+property("a sum stays exact when a value near 2^53 is the first after a spill", 60, (random, arena, index) => {
+  // One size or another is full just as the large value comes.
+  const shuffle = new Shuffle(random, arena, { partitions: 1, bufferBytes: 200 + 16 * (index % 60) });
+  const ones = times(511, () => ["key", [1]]);
+  const others = times(random.int(0, 2), (i) => [`${i}`.repeat(40), [0]]);
+  const pairs = [...others, ...ones.slice(others.length), ["key", [MAX_SAFE]], ["key", [2]]];
+  const found = shuffle.read(shuffle.collect(cellCollector(shuffle, [SUM]), pairs), {}, SUM);
+  const total = (rows) => rows.reduce((sum, [cell]) => sum + BigInt(cell), 0n);
+  assert.equal(total(found.map(([, value]) => rowOf(value))), total(pairs.map(([, row]) => row)));
 });
 
 property("words and lines that come in bulk are the pairs that they stand for", 50, (random, arena) => {

@@ -17,6 +17,8 @@ const SLOT_BYTES: usize = 16;
 const SHORT_BYTES: usize = 11;
 const TALLY: usize = 11;
 const MAX_TALLY: u32 = 255;
+/** A record with a larger sum could not take a full tally exactly. */
+const MAX_SUM: i64 = i64(f64.MAX_SAFE_INTEGER) - MAX_TALLY;
 const LONG: u32 = 15;
 const PLACE_SHIFT: u32 = 4;
 const FIRST_SLOTS: usize = 1024;
@@ -159,6 +161,7 @@ export function lookUp(
  * slot, which is in the cache by now.
  */
 export function tallyPairs(buffer: SortBuffer, batch: usize, from: i32, to: i32): i32 {
+  if (!buffer.hasTallies) leaveRoomForTallies(buffer);
   const slots = buffer.slots;
   let refused = 0;
   for (let i = from; i < to; i++) {
@@ -171,7 +174,7 @@ export function tallyPairs(buffer: SortBuffer, batch: usize, from: i32, to: i32)
     }
     // Room is left for a tally, which can therefore always be added.
     const total = i64(load<f64>(markOf(batch, i))) + sum;
-    if (abs(total) <= i64(f64.MAX_SAFE_INTEGER) - MAX_TALLY) {
+    if (abs(total) <= MAX_SUM) {
       store<f64>(markOf(batch, i), f64(total));
       store<u8>(tally, 0);
     } else {
@@ -181,6 +184,22 @@ export function tallyPairs(buffer: SortBuffer, batch: usize, from: i32, to: i32)
   }
   buffer.hasTallies = true;
   return refused;
+}
+
+/**
+ * A table that has just grown may lead to a sum above MAX_SUM: one that took in its tally, or a value that was refused.
+ * Such a sum gives a full tally back. Few buffers have one, and the records are quicker to walk than the slots.
+ */
+function leaveRoomForTallies(buffer: SortBuffer): void {
+  let record = buffer.start;
+  while (record < buffer.end && load<f64>(valueAt(record)) <= f64(MAX_SUM)) record = following(record);
+  if (record === buffer.end) return;
+  for (let slot = buffer.slots, end = slot + buffer.slotCount * SLOT_BYTES; slot < end; slot += SLOT_BYTES) {
+    const cell = buffer.start + (load<u32>(slot, 12) >>> PLACE_SHIFT);
+    if (cell === buffer.start || load<f64>(cell) <= f64(MAX_SUM)) continue;
+    store<f64>(cell, load<f64>(cell) - f64(MAX_TALLY));
+    store<u8>(slot + TALLY, MAX_TALLY);
+  }
 }
 
 /** Moves the tallies into their records. */
