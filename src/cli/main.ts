@@ -5,6 +5,7 @@ import { HowdahError, UsageError } from "../errors.ts";
 import { disk } from "../storage/local.ts";
 import { exit } from "./exit.ts";
 import { table } from "./flags.ts";
+import { fitAddressLimit } from "./restart.ts";
 import { print, tell } from "./terminal.ts";
 import { tuneForThreads } from "./tuning.ts";
 
@@ -59,6 +60,7 @@ async function exitCode(interrupt: AbortController): Promise<number> {
   }
 }
 
+await fitAddressLimit();
 tuneForThreads();
 const interrupt = new AbortController();
 await exit(await exitCode(interrupt), interrupt.signal.reason);

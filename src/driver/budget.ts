@@ -6,6 +6,7 @@ import type { Configuration } from "../job/configuration.ts";
 import { MAX_BUFFER_BYTES } from "../shuffle/sort-buffer.ts";
 import { formatSize, MiB, parseSize } from "../sizes.ts";
 import type { Budget } from "../task/attempt.ts";
+import { AddressSpace, addressLimit, type Buffers } from "./address-space.ts";
 import type { RunOptions, Size } from "./options.ts";
 
 const MIN_WORKER_BYTES = 8 * MiB;
@@ -24,7 +25,26 @@ export function bytesOf(flag: string, size: Size): number {
   return bytes;
 }
 
-export function budgetOf(options: Pick<RunOptions, "memory" | "workers" | "onNotice">, conf: Configuration): Budget {
+type BudgetOptions = Pick<RunOptions, "memory" | "workers" | "onNotice">;
+
+/** For a run in this process. */
+export function budgetOf(options: BudgetOptions, conf: Configuration): Budget {
+  const space = AddressSpace.ifLimited(conf);
+  const budget = shareMemory(options, conf, space);
+  space?.prepare(budget.workers, budget);
+  return budget;
+}
+
+function buffersOf(share: number, conf: Configuration): Buffers {
+  const sortBytes = (conf.getNumber("mapreduce.task.io.sort.mb") ?? Infinity) * MiB;
+  // The rest of the share is for batches, and for chunks being read and written.
+  return {
+    bufferBytes: Math.floor(Math.max(0, Math.min(0.65 * share, MAX_BUFFER_BYTES, sortBytes))),
+    mergeBytes: Math.floor(0.2 * share),
+  };
+}
+
+export function shareMemory(options: BudgetOptions, conf: Configuration, space?: AddressSpace): Budget {
   const available = Math.min(totalmem(), process.constrainedMemory() || Infinity);
   const memory = options.memory === undefined ? available / 4 : bytesOf("--memory", options.memory);
   const { workers: asked } = options;
@@ -37,21 +57,24 @@ export function budgetOf(options: Pick<RunOptions, "memory" | "workers" | "onNot
   }
   const shareOf = (workers: number): number => (memory - Math.max(workers - FREE_THREADS, 0) * THREAD_BYTES) / workers;
   const least = asked === undefined ? FAIR_WORKER_BYTES : MIN_WORKER_BYTES;
+  const fitsMemory = (workers: number): boolean => shareOf(workers) >= least;
+  const fitsSpace = (workers: number): boolean =>
+    space?.fitsWorkers(workers, buffersOf(Math.min(shareOf(workers), FAIR_WORKER_BYTES), conf)) ?? true;
   let workers = 1;
-  while (workers < (asked ?? availableParallelism()) && shareOf(workers + 1) >= least) workers++;
+  while (workers < (asked ?? availableParallelism()) && fitsMemory(workers + 1) && fitsSpace(workers + 1)) workers++;
   if (asked !== undefined && workers < asked) {
-    options.onNotice?.(
-      `Using ${workers} of the ${asked} workers, since no more fit in --memory of ${formatSize(memory)}.`,
-    );
+    const bound = fitsMemory(workers + 1)
+      ? `the address space of ${formatSize(addressLimit())} that ulimit -v allows`
+      : `--memory of ${formatSize(memory)}`;
+    options.onNotice?.(`Using ${workers} of the ${asked} workers, since no more fit in ${bound}.`);
   }
-  const share = shareOf(workers);
-  const sortBytes = (conf.getNumber("mapreduce.task.io.sort.mb") ?? Infinity) * MiB;
-  // The rest of the share is for batches, and for chunks being read and written.
+  let share = shareOf(workers);
+  while (space && share > FAIR_WORKER_BYTES && !space.fitsBuffers(workers, buffersOf(share, conf)))
+    share = Math.max(0.9 * share, FAIR_WORKER_BYTES);
   return {
     memoryBytes: Math.floor(memory),
     workers,
-    bufferBytes: Math.floor(Math.max(0, Math.min(0.65 * share, MAX_BUFFER_BYTES, sortBytes))),
-    mergeBytes: Math.floor(0.2 * share),
+    ...buffersOf(share, conf),
     fanIn: Math.max(2, Math.floor(conf.getNumber("mapreduce.task.io.sort.factor") ?? DEFAULT_FAN_IN)),
   };
 }

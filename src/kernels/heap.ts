@@ -11,12 +11,28 @@ import { BINARY } from "./binary.generated.ts";
 import type { Kernels, KeyComparator } from "./kernels.ts";
 import { BATCH_BYTES, PADDING_BYTES } from "./layout.ts";
 
-const PAGE_BYTES = 64 * KiB;
+export const PAGE_BYTES = 64 * KiB;
 /** Addresses come back from kernels as signed integers. */
-const MAX_BYTES = 2048 * MiB - PAGE_BYTES;
+export const MAX_HEAP_BYTES = 2048 * MiB - PAGE_BYTES;
 const FIXED_BYTES = MiB;
 /** For work that ends before anything else can run. */
 export const SCRATCH_BYTES = 256 * KiB;
+
+export const NO_TRAP_FLAG = "--disable-wasm-trap-handler";
+export const CAP_FLAG = "--wasm-max-mem-pages";
+
+/** Node's flags under which a WebAssembly memory reserves `bytes` of address space, and can grow no further. */
+export function wasmFlags(bytes: number): [string, string] {
+  return [NO_TRAP_FLAG, `${CAP_FLAG}=${Math.ceil(bytes / PAGE_BYTES)}`];
+}
+
+const CANNOT_START =
+  "there is not enough memory or address space for the engine. Lower --memory. " +
+  `Under ulimit -v, start Node as: node ${wasmFlags(512 * MiB).join(" ")}`;
+const CANNOT_GROW =
+  "a key or a value is too large for the engine's memory. Under ulimit -v and on YARN, that memory follows " +
+  "-D mapreduce.input.linerecordreader.line.maxlength as far as there is room: raise that, with the ulimit or the " +
+  `container. If you gave Node ${CAP_FLAG}, raise that`;
 
 const aligned = (bytes: number): number => Math.ceil(bytes / 64) * 64;
 
@@ -36,8 +52,8 @@ export class Heap {
   readonly #regions: { start: number; end: number }[];
 
   constructor(expectedBytes: number) {
-    const initial = Math.ceil(Math.min(FIXED_BYTES + expectedBytes, MAX_BYTES) / PAGE_BYTES);
-    this.#memory = orOutOfMemory(() => new WebAssembly.Memory({ initial }));
+    const initial = Math.ceil(Math.min(FIXED_BYTES + expectedBytes, MAX_HEAP_BYTES) / PAGE_BYTES);
+    this.#memory = orOutOfMemory(CANNOT_START, () => new WebAssembly.Memory({ initial }));
     const compareKeys: KeyComparator = (...call) => this.comparator!(...call);
     const module = new WebAssembly.Module(Buffer.from(BINARY, "base64"));
     this.kernels = new WebAssembly.Instance(module, { env: { memory: this.#memory }, merge: { compareKeys } })
@@ -71,7 +87,9 @@ export class Heap {
     const start = regions[before]!.end;
     const missing = start + size - this.bytes.length;
     if (missing > 0) {
-      orOutOfMemory(() => this.#memory.grow(start + size > MAX_BYTES ? 2 ** 16 : Math.ceil(missing / PAGE_BYTES)));
+      orOutOfMemory(CANNOT_GROW, () =>
+        this.#memory.grow(start + size > MAX_HEAP_BYTES ? 2 ** 16 : Math.ceil(missing / PAGE_BYTES)),
+      );
       this.#refresh();
     }
     regions.splice(before + 1, 0, { start, end: start + size });
@@ -86,16 +104,11 @@ export class Heap {
   }
 }
 
-function orOutOfMemory<T>(allocate: () => T): T {
+function orOutOfMemory<T>(reason: string, allocate: () => T): T {
   try {
     return allocate();
   } catch (error) {
-    if (!(error instanceof RangeError)) throw error;
-    throw new JobError({
-      reason:
-        "there is not enough memory or address space for the engine. Lower --memory or the limit on a record. " +
-        "Under ulimit -v, start Node with --disable-wasm-trap-handler --wasm-max-mem-pages=8192",
-    });
+    throw error instanceof RangeError ? new JobError({ reason }) : error;
   }
 }
 
