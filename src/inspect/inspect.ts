@@ -2,6 +2,7 @@
 
 import { tmpdir } from "node:os";
 import { Worker } from "node:worker_threads";
+import { threadLimits } from "../driver/address-space.ts";
 import { budgetOf } from "../driver/budget.ts";
 import type { RunOptions } from "../driver/options.ts";
 import { listInputs, prepare, setupOf } from "../driver/preparation.ts";
@@ -44,7 +45,10 @@ export async function inspect<Name extends keyof Inspections>(
 
 async function inThread(request: Request, signal: AbortSignal | undefined): Promise<unknown> {
   signal?.throwIfAborted();
-  const worker = new Worker(new URL("inspector.js", import.meta.url), { workerData: request });
+  const worker = new Worker(new URL("inspector.js", import.meta.url), {
+    workerData: request,
+    resourceLimits: threadLimits(),
+  });
   try {
     return await new Promise((resolve, reject) => {
       signal?.addEventListener("abort", () => reject(signal.reason));

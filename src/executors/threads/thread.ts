@@ -1,5 +1,6 @@
 // A worker thread as the main thread sees it. It runs one attempt at a time.
 import { Worker } from "node:worker_threads";
+import { threadLimits } from "../../driver/address-space.ts";
 import { formatDuration, MiB } from "../../sizes.ts";
 import { descendantsOf, kill } from "../../storage/processes.ts";
 import type { Attempt, Budget, Outcome, RunSetup } from "../../task/attempt.ts";
@@ -34,7 +35,7 @@ export class TaskThread {
     const workerData: WorkerData = { setup, progress: this.progress.cells, thread: this.#thread };
     this.#worker = new Worker(new URL("worker.js", import.meta.url), {
       workerData,
-      resourceLimits: { maxYoungGenerationSizeMb: youngGenerationMb(setup.budget) },
+      resourceLimits: { ...threadLimits(), maxYoungGenerationSizeMb: youngGenerationMb(setup.budget) },
     });
     this.#worker.on("message", (outcome: Outcome) => this.#settle(outcome));
     this.#worker.on("error", (error: NodeJS.ErrnoException) => {

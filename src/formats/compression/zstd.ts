@@ -34,8 +34,8 @@ function explain({ code }: LibzstdError, header: Buffer, frameAt: number): Recor
       return new RecordError(`the zstd data needs a dictionary. Pipe it in: ${pipeCommand("-D DICTIONARY")}`);
     case ERROR_CODES.memory:
       return new RecordError(
-        "there is not enough memory or address space to decode the zstd data. Under ulimit -v, set " +
-          `NODE_OPTIONS=--disable-wasm-trap-handler. Otherwise pipe it in: ${pipeCommand("--long=31")}`,
+        "there is not enough memory or address space to decode the zstd data. Under ulimit -v, raise " +
+          `the limit. Otherwise pipe it in: ${pipeCommand("--long=31")}`,
       );
     case ERROR_CODES.unknownPrefix:
       return corrupt("zstd", `no frame starts at byte ${frameAt}`);
