@@ -101,6 +101,8 @@ export class Launcher {
         localUrl(join(paths.scratch, PACKAGE_FOLDER)),
       ],
       ...(archive ? ["-archives", `${archive}#${ARCHIVE_LINK}`] : []),
+      // Each further arena of malloc reserves 64 MiB, in Node and in the JVM that it starts.
+      ...["-cmdenv", "MALLOC_ARENA_MAX=1"],
       ...["-input", paths.input, "-output", paths.output, "-lazyOutput", "-mapper", task(this.containers.map)],
       ...(reducers > 0 ? ["-reducer", task(this.containers.reduce), ...partitioner] : []),
       ...["-numReduceTasks", `${reducers}`],

@@ -1,16 +1,22 @@
 // The settings of a Hadoop job that carries Howdah's tasks.
 
-import { budgetOf, bytesOf } from "../../driver/budget.ts";
+import { wasmBytesFor } from "../../driver/address-space.ts";
+import { bytesOf, shareMemory } from "../../driver/budget.ts";
 import type { Size } from "../../driver/options.ts";
 import { UsageError } from "../../errors.ts";
 import type { Configuration, Settings } from "../../job/configuration.ts";
+import { wasmFlags } from "../../kernels/heap.ts";
 import { MiB } from "../../sizes.ts";
 import type { Budget } from "../../task/attempt.ts";
 
 const CONTAINER_MB = 2048;
 const MIN_CONTAINER_MB = 1024;
 const BUFFERS_MB = 256;
-const WASM_PAGES_PER_MB = 16;
+/**
+ * YARN allows a container 2.1 times its size in virtual memory, and the two JVMs and Node reserve 2.2 GB of that. From
+ * the default size up, the rest holds three WebAssembly memories of this share: the engine's, zstd's and `fetch`'s.
+ */
+const MAX_WASM_SHARE = 0.28;
 
 /** For the code and stacks of both runtimes, and for the JVM that a task starts to move its files. */
 const OVERHEAD_MB = 384;
@@ -36,15 +42,12 @@ export function containerFor(kind: "map" | "reduce", conf: Configuration, memory
     const needed = Math.max(MIN_CONTAINER_MB, (askedMb ?? 0) + 1024);
     throw new UsageError(`${sizeKey} of ${totalMb} is too little for a JVM and Node together. Give it ${needed}`);
   }
+  const budget = shareMemory({ memory: buffersMb * MiB, workers: 1 }, conf);
+  const wasmBytes = Math.min(wasmBytesFor(budget, conf), MAX_WASM_SHARE * totalMb * MiB);
   return {
     settings: { [sizeKey]: totalMb, [`mapreduce.${kind}.java.opts`]: `-Xmx${javaMb}m ${SMALL_RESERVES}` },
-    // A WebAssembly memory would reserve 10 GB of address space, and YARN kills a container for that.
-    nodeFlags: [
-      `--max-old-space-size=${nodeHeapMb}`,
-      "--disable-wasm-trap-handler",
-      `--wasm-max-mem-pages=${Math.ceil(Math.max(buffersMb, BUFFERS_MB)) * WASM_PAGES_PER_MB}`,
-    ],
-    budget: budgetOf({ memory: buffersMb * MiB, workers: 1 }, conf),
+    nodeFlags: [`--max-old-space-size=${nodeHeapMb}`, ...wasmFlags(wasmBytes)],
+    budget,
   };
 }
 
