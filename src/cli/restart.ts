@@ -1,5 +1,5 @@
 // Under `ulimit -v`, runs the command in a second Node, since V8's trap handler can be turned off only at the start.
-import { addressLimit, hasTrapHandler, manageCap } from "../driver/address-space.ts";
+import { addressLimit, canDropTrapHandler, hasTrapHandler, manageCap } from "../driver/address-space.ts";
 import { succeeds } from "../errors.ts";
 import { NO_TRAP_FLAG } from "../kernels/heap.ts";
 import { disk } from "../storage/local.ts";
@@ -10,7 +10,7 @@ const FORWARDED = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"] as const;
 
 /** Resolves if this process is the one to do the work. Otherwise it ends as the second Node does. */
 export async function fitAddressLimit(): Promise<void> {
-  if (addressLimit() === Infinity) return;
+  if (addressLimit() === Infinity || !canDropTrapHandler()) return;
   if (hasTrapHandler()) return restart();
   manageCap();
   endWithParent();

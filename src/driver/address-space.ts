@@ -31,6 +31,9 @@ const THREAD_BYTES = (CODE_RANGE_MB + 16 + 64 + 256) * MiB;
 
 export type Buffers = Pick<Budget, "bufferBytes" | "mergeBytes">;
 
+/** For the cap that a message suggests, which should leave room for more workers. */
+const MODEST_BUFFERS: Buffers = { bufferBytes: 64 * MiB, mergeBytes: 16 * MiB };
+
 /** What a WebAssembly memory must be able to grow to. */
 export function wasmBytesFor({ bufferBytes, mergeBytes }: Buffers, conf: Configuration): number {
   const engine = bufferBytes + mergeBytes + RECORD_COPIES * recordLimit(conf) + SMALL_REGIONS_BYTES;
@@ -59,6 +62,11 @@ function nodeFlags(): string[] {
 
 export function hasTrapHandler(): boolean {
   return !nodeFlags().includes(NO_TRAP_FLAG);
+}
+
+/** Node 21, 22.0 and 22.1 lack the flag. */
+export function canDropTrapHandler(): boolean {
+  return process.allowedNodeEnvironmentFlags.has(NO_TRAP_FLAG);
 }
 
 function givenCap(): number | undefined {
@@ -124,10 +132,9 @@ export class AddressSpace {
       throw new UsageError(`${limited}, and a run needs more than ${formatSize(needed)}. Raise the limit`);
     }
     if (!managesCap) {
-      throw new UsageError(
-        `${limited}, and Node would reserve more than that for WebAssembly. ` +
-          `Start it as: node ${wasmFlags(cap).join(" ")}`,
-      );
+      const flags = wasmFlags(Math.min(cap, wasmBytesFor(MODEST_BUFFERS, this.#conf))).join(" ");
+      const advice = canDropTrapHandler() ? `Start it as: node ${flags}` : "Use Node 22.2 or later";
+      throw new UsageError(`${limited}, and Node would reserve more than that for WebAssembly. ${advice}`);
     }
     setCap(cap);
   }
