@@ -216,7 +216,7 @@ export abstract class Collector {
       if (next === from) {
         // An empty buffer is too small for this pair, so it gets a run of its own.
         buffer.enlargeFor(batch.keyEnd(from) - batch.keyStart(from), batch.valueEnd(from) - batch.valueStart(from));
-        this.#fill(from, from + 1);
+        if (this.#fill(from, from + 1) === from) throw new Error("a pair did not fit the buffer that was made for it");
         this.spill();
       }
       from = Math.max(next, from + 1);

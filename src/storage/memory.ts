@@ -75,7 +75,7 @@ export class MemoryFileSystem implements ScratchFileSystem {
   }
 
   readAt(path: string, into: Uint8Array, position: number): number {
-    return this.#files.get(path)!.contents().copy(into, 0, position);
+    return this.#files.get(path)!.contents().subarray(position).copy(into);
   }
 
   entry(path: string, name = path): FileEntry {
