@@ -16,9 +16,9 @@ export {
   type InputFormat,
   type Split,
 } from "./job/input-format.ts";
-export { defineJob, type Job, type JobSpec } from "./job/job.ts";
+export { defineJob, type Job, type JobSpec, type SurveyedInput } from "./job/job.ts";
 export type { OutputFormat, OutputTypes, PartFile, RecordWriter } from "./job/output-format.ts";
-export { type Param, param } from "./job/params.ts";
+export { type Param, type ParamValues, param } from "./job/params.ts";
 export { pipeline, resultsOf, withParams } from "./job/pipeline.ts";
 export type { Scratch, Spool } from "./job/scratch.ts";
 export { type JoinKind, type JoinSide, type JoinSpec, join } from "./joins/join.ts";

@@ -6,20 +6,25 @@ import { outputCompression } from "../formats/compression/index.ts";
 import { ANY_ENCODING, encodingNamed } from "../formats/input-file.ts";
 import { Configuration, type Settings } from "../job/configuration.ts";
 import { MAIN_INPUT } from "../job/graph.ts";
+import type { Job } from "../job/job.ts";
 import { checkKeys } from "../job/known-keys.ts";
 import type { FileSystem } from "../storage/file-system.ts";
 import { isRemote } from "../storage/hadoop/paths.ts";
 import type { InputEntry } from "../storage/lister.ts";
 import { InputLister } from "../storage/lister.ts";
-import { isThere } from "../storage/local.ts";
+import { isThere, local } from "../storage/local.ts";
 import type { RunSetup } from "../task/attempt.ts";
 import { type JobSource, loadJob } from "../task/job-source.ts";
 import { inputNamesOf, planJob, type StepPlan } from "../task/plan.ts";
 import type { RunOptions } from "./options.ts";
 import { RECORD_KEYS_SETTING } from "./record.ts";
+import { surveyInput } from "./survey.ts";
 
 export interface Preparation {
   readonly source: JobSource;
+  readonly job: Job;
+  /** What the job's survey has found, once its input has been listed. */
+  readonly surveyed?: unknown;
   readonly conf: Configuration;
   readonly plans: readonly StepPlan[];
   readonly encoding: string;
@@ -37,16 +42,17 @@ export async function prepare(source: JobSource, options: RunOptions): Promise<P
   // Otherwise a mistyped value would be found only when the work is done.
   conf.getBoolean(RECORD_KEYS_SETTING);
   const sideFiles = sideFilesOf(options.files ?? []);
-  const plans = planJob(await loadJob(source), { conf, params: options.params, sideFiles });
-  const job = plans[0]!.spec.piped ? "streaming" : source.bundle ? "module" : "built-in";
-  checkKeys(conf, { definitions: options.conf, job, onNotice: options.onNotice });
+  const job = await loadJob(source);
+  const plans = planJob(job, { conf, params: options.params, sideFiles });
+  const kind = plans[0]!.spec.piped ? "streaming" : source.bundle ? "module" : "built-in";
+  checkKeys(conf, { definitions: options.conf, job: kind, onNotice: options.onNotice });
   const usual = plans[0]!.spec.piped ? ANY_ENCODING : "utf-8";
   const encoding = options.encoding === undefined ? usual : encodingNamed(options.encoding);
   const inputs = inputsOf(plans, options.input);
   if ([...inputs.values()].flat().filter((name) => name === "-").length > 1) {
     throw new UsageError("standard input can be read only once");
   }
-  return { source, conf, plans, encoding, sideFiles, inputs };
+  return { source, job, conf, plans, encoding, sideFiles, inputs };
 }
 
 /** The options that are another spelling of a setting. */
@@ -132,9 +138,30 @@ export async function listInputs(
   return { inputs: named, files: [...named.values()].flat(), hiddenFiles: lister.hiddenFiles };
 }
 
+/** Plans the job again, if it wants to see its input first. */
+export async function withSurvey(
+  preparation: Preparation,
+  options: RunOptions,
+  { inputs }: ListedInputs,
+  cluster?: FileSystem,
+): Promise<Preparation> {
+  const { job, conf, plans, encoding, sideFiles } = preparation;
+  if (!job.survey) return preparation;
+  const surveyed = await surveyInput(job, {
+    ...options,
+    conf,
+    params: plans[0]!.params,
+    encoding,
+    inputs,
+    store: local,
+    cluster,
+  });
+  return { ...preparation, surveyed, plans: planJob(job, { conf, params: options.params, sideFiles, surveyed }) };
+}
+
 /** What the tasks of a run are told, wherever they run. */
 export function setupOf(
-  { source, conf, sideFiles, encoding }: Preparation,
+  { source, surveyed, conf, sideFiles, encoding }: Preparation,
   { params }: RunOptions,
   { files }: ListedInputs,
 ): Omit<RunSetup, "budget" | "folders"> {
@@ -142,6 +169,7 @@ export function setupOf(
   return {
     source,
     params,
+    surveyed,
     conf: conf.settings(),
     sideFiles,
     inputFiles,

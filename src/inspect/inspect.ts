@@ -5,7 +5,7 @@ import { Worker } from "node:worker_threads";
 import { threadLimits } from "../driver/address-space.ts";
 import { budgetOf } from "../driver/budget.ts";
 import type { RunOptions } from "../driver/options.ts";
-import { listInputs, prepare, setupOf } from "../driver/preparation.ts";
+import { listInputs, prepare, setupOf, withSurvey } from "../driver/preparation.ts";
 import { JobError } from "../errors.ts";
 import { stopThread } from "../executors/threads/stop.ts";
 import { WorkFolder } from "../storage/work-folder.ts";
@@ -29,7 +29,7 @@ export async function inspect<Name extends keyof Inspections>(
     const listed = await listInputs(preparation, options, folders.scratch);
     const budget = budgetOf(options, preparation.conf);
     const job = {
-      ...setupOf(preparation, options, listed),
+      ...setupOf(await withSurvey(preparation, options, listed), options, listed),
       budget,
       folders,
       inputs: listed.inputs,

@@ -33,6 +33,8 @@ export class Counter {
   }
 }
 
+export type CounterOf = (group: string, name: string) => Counter;
+
 export class Counters {
   readonly #groups = new Map<string, Map<string, Counter>>();
   #count = 0;

@@ -1,5 +1,8 @@
+import type { Arena } from "../kernels/heap.ts";
+import type { RowTable } from "../kernels/row-table.ts";
 import type { Type } from "../types/type.ts";
 import type { Configuration } from "./configuration.ts";
+import type { CounterOf } from "./counters.ts";
 
 /** An input file, as a format sees it. Chunks are the reader's to keep. */
 export interface InputFile {
@@ -36,6 +39,21 @@ export interface TextBlock extends ByteRange {
   readonly anyEnding: boolean;
 }
 
+/** Where a declared field is in each row of a table in the heap. */
+export interface ColumnPlace {
+  readonly type: Type<unknown>;
+  readonly field: number;
+  readonly value: number;
+}
+
+/** The rows of a batch with `fields`, as the kernels have them. */
+export interface TypedTable {
+  readonly arena: Arena;
+  readonly places: ReadonlyMap<string, ColumnPlace>;
+  /** If set, it is shown each table of rows, and returns how many it has taken. Those never come from `next`. */
+  take: ((rows: RowTable) => number) | undefined;
+}
+
 /**
  * The records of one chunk, as a cursor: reading is asynchronous per chunk and synchronous per record.
  * `next` throws a RecordError for a bad record, having stepped over it.
@@ -49,6 +67,7 @@ export interface Batch<K, V> {
   readonly offset?: number | undefined;
   /** If the records are plain lines and none is bad, all of them at once. It is asked before the first `next`. */
   asBlock?(): TextBlock | undefined;
+  readonly table?: TypedTable | undefined;
 }
 
 export interface InputFormat<K, V, Detail = unknown> {
@@ -68,8 +87,8 @@ export interface InputFormat<K, V, Detail = unknown> {
    * Return one split for a file that must be read whole.
    */
   splits?(file: InputFile, proposed: readonly Split<never>[], conf: Configuration): Promise<readonly Split<Detail>[]>;
-  /** Reads one split. Each record of the file must come from exactly one of its splits. */
-  read(file: InputFile, split: Split<Detail>, conf: Configuration): AsyncIterable<Batch<K, V>>;
+  /** Reads one split. Each record of the file must come from exactly one of its splits. `counter` is for what it passes over. */
+  read(file: InputFile, split: Split<Detail>, conf: Configuration, counter?: CounterOf): AsyncIterable<Batch<K, V>>;
 }
 
 export interface InputRecord<K, V> {

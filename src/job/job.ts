@@ -1,8 +1,9 @@
 import { preview, UsageError } from "../errors.ts";
 import { isType, type Type } from "../types/type.ts";
 import { type Aggregator, isAggregator, type Result, type ResultRule } from "./aggregators/aggregator.ts";
+import type { Configuration } from "./configuration.ts";
 import type { MapCode, ReduceCode } from "./context.ts";
-import type { InputFormat } from "./input-format.ts";
+import type { InputFile, InputFormat } from "./input-format.ts";
 import type { OutputFormat } from "./output-format.ts";
 import type { Params, ParamValues } from "./params.ts";
 
@@ -86,6 +87,15 @@ export interface AnySpec extends ErasedSpec {
   readonly piped?: boolean;
 }
 
+/** What a survey can look at. */
+export interface SurveyedInput {
+  /** The files of each of the run's inputs, by its name. A job's only input is named `input`. */
+  readonly files: Readonly<Record<string, readonly InputFile[]>>;
+  readonly conf: Configuration;
+  /** Tells the user something. */
+  readonly notice: (text: string) => void;
+}
+
 declare const flow: unique symbol;
 
 /** A job from records of `InK`, `InV` to records of `OutK`, `OutV`. */
@@ -94,7 +104,9 @@ export interface Job<InK = never, InV = never, OutK = unknown, OutV = unknown, P
   readonly description: string | undefined;
   readonly params: Params;
   /** One for each MapReduce pass, given the values of the params. The same object of values gives the same specs. */
-  readonly steps: (params: Readonly<Record<string, unknown>>) => readonly AnySpec[];
+  readonly steps: (params: Readonly<Record<string, unknown>>, surveyed?: unknown) => readonly AnySpec[];
+  /** Looks at the input before any task runs. What it finds is given to `steps`. */
+  readonly survey?: ((params: Readonly<Record<string, unknown>>, input: SurveyedInput) => Promise<unknown>) | undefined;
   /** Carries the types, and does not exist at run time. */
   readonly [flow]?: (key: InK, value: InV) => [OutK, OutV, P];
 }

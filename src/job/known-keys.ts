@@ -4,7 +4,9 @@ import { Configuration, type Settings } from "./configuration.ts";
 
 const HOWDAH_KEYS = [
   "combine.passes",
+  "csv.backslashes",
   "csv.columns",
+  "csv.comment",
   "csv.numericHeader",
   "csv.output.escapeFormulas",
   "csv.output.separator",
@@ -14,7 +16,12 @@ const HOWDAH_KEYS = [
   "csv.repeatedHeaders",
   "csv.separator",
   "csv.skipLines",
+  "csv.totals",
   "csv.unescapeFormulas",
+  "fields.dateOrder",
+  "fields.decimal",
+  "fields.exactNames",
+  "fields.missing",
   "jsonl.bigIntegers",
   "output.lazy",
   "record.keys",
@@ -29,7 +36,7 @@ const HOWDAH_KEYS = [
 
 const ENTITY_KEY = /^howdah\.xml\.entity\../;
 /** Elsewhere under `howdah.`, a job may have keys of its own. */
-const RESERVED_KEY = /^howdah\.(csv|jsonl|text|xml|yarn)\./i;
+const RESERVED_KEY = /^howdah\.(csv|fields|jsonl|text|xml|yarn)\./i;
 const MAX_TYPING_ERRORS = 2;
 
 /** Hadoop's keys that name a Java class, each with the field of a job that does its work. */

@@ -3,7 +3,7 @@
 import { UsageError } from "../errors.ts";
 import type { InputFormat } from "./input-format.ts";
 import type { AnySpec } from "./job.ts";
-import { areParams, isJob, type Job } from "./job.ts";
+import { areParams, isJob, type Job, type SurveyedInput } from "./job.ts";
 import type { Param, Params, ParamValues } from "./params.ts";
 
 /** Whether some step has several inputs, and so may read the results that its neighbour passes over. */
@@ -35,7 +35,11 @@ export function pipeline<Steps extends readonly [Job, ...Job[]]>(...jobs: Steps 
     kind: "howdah.job",
     description: all.flatMap(({ description }) => description ?? []).join("\n") || undefined,
     params: pooledParams(all),
-    steps: (params) => all.flatMap(({ steps }) => steps(params)),
+    steps: (params, surveyed) =>
+      all.flatMap(({ steps }, i) => steps(params, (surveyed as unknown[] | undefined)?.[i] ?? undefined)),
+    survey: all.some(({ survey }) => survey)
+      ? (params, input) => Promise.all(all.map(({ survey }) => survey?.(params, input)))
+      : undefined,
   };
   return job as Joined<Steps>;
 }
@@ -70,10 +74,20 @@ export function resultsOf<K, V>(job: Job<never, never, K, V>): Results<K, V> {
   };
 }
 
-/** A job whose types, formats or steps depend on its params. `build` is called in each thread. */
-export function withParams<P extends Params, InK, InV, OutK, OutV>(
-  { description, params }: { readonly description?: string; readonly params: P },
-  build: (params: ParamValues<P>) => Job<InK, InV, OutK, OutV>,
+export interface ParamsSpec<P extends Params, Surveyed> {
+  readonly description?: string;
+  readonly params: P;
+  /** Looks at the input once, before any task runs. What it returns must survive JSON. */
+  readonly survey?: (params: ParamValues<P>, input: SurveyedInput) => Promise<Surveyed>;
+}
+
+/**
+ * A job whose types, formats or steps depend on its params, or on a survey of its input. `build` is called in each
+ * thread. Before that it is called once without the survey's result, to find the names of the inputs.
+ */
+export function withParams<P extends Params, InK, InV, OutK, OutV, Surveyed = undefined>(
+  { description, params, survey }: ParamsSpec<P, Surveyed>,
+  build: (params: ParamValues<P>, surveyed: Surveyed | undefined) => Job<InK, InV, OutK, OutV>,
 ): Job<InK, InV, OutK, OutV, ParamValues<P>> {
   if (!areParams(params) || typeof build !== "function") {
     throw new UsageError("withParams takes { params: { n: param.integer() } } and a function that returns a job");
@@ -83,9 +97,10 @@ export function withParams<P extends Params, InK, InV, OutK, OutV>(
     kind: "howdah.job",
     description,
     params,
-    steps(values) {
+    survey: survey && ((values, input) => survey(values as ParamValues<P>, input)),
+    steps(values, surveyed) {
       if (built.has(values)) return built.get(values)!;
-      const job = build(values as ParamValues<P>);
+      const job = build(values as ParamValues<P>, surveyed as Surveyed | undefined);
       if (!isJob(job)) throw new UsageError("the function given to withParams must return a job");
       const undeclared = Object.keys(job.params).find((name) => !Object.hasOwn(params, name));
       if (undeclared) throw new UsageError(`declare the param "${undeclared}" in withParams as well`);

@@ -3,6 +3,7 @@
 /// <reference path="./webassembly.d.ts" />
 
 type Address = number;
+type Table = [rows: Address, rowBytes: number, count: number];
 interface Constant {
   readonly value: number;
 }
@@ -17,6 +18,15 @@ export interface Kernels {
   findLines(start: Address, end: Address, batch: Address, count: number, anyEnding: boolean, last: boolean): number;
   countLines(start: Address, end: Address, anyEnding: boolean): number;
   shareValue(batch: Address, from: number, to: number, start: Address, end: Address): void;
+
+  findCsvRows(syntax: Address, at: Address, end: Address, last: boolean, ...table: Table): number;
+  skipCsvRows(syntax: Address, at: Address, until: Address, end: Address, row: Address): Address;
+  markTotals(...table: Table): void;
+  findJsonRows(root: Address, width: number, at: Address, end: Address, ...table: Table): number;
+  convertColumn(conversion: Address, ...table: Table): number;
+  makePairs(
+    ...call: [...Table, steps: Address, cellSteps: Address, stepsEnd: Address, out: Address, batch: Address]
+  ): number;
 
   clearBuffer(buffer: Address, start: Address, end: Address, maxSlots: number): void;
   setCosts(buffer: Address, blankBytes: number, recordCost: number, keyByteCost: number): void;

@@ -26,6 +26,7 @@ export const MAX_LENGTHS_BYTES = 10;
 
 // The state of a numeric aggregator is a row of doubles, its cells. Two bits for each cell, the first lowest, say how
 // it takes in another. No such code is 0, so the codes also say how many cells there are.
+// A state that cells cannot hold is a NaN and then bytes that only JavaScript reads.
 export const SUM = 1;
 export const MIN = 2;
 export const MAX = 3;
@@ -43,3 +44,76 @@ export const PRINT_LONG = 3;
 export const PRINT_INT = 4;
 export const PRINT_DATE = 5;
 export const FROM_KEY = 255;
+/** A cell that is a decimal; and a sum of decimals, which is a cell of ones and then one of billionths. */
+export const PRINT_DECIMAL = 6;
+export const PRINT_DECIMAL_SUM = 7;
+/** The next label of the key. */
+export const PRINT_LABEL = 8;
+/** Prints nothing, but leaves the line to JavaScript if the cell is 0. */
+export const PRINT_UNLESS_ZERO = 9;
+export const BILLION = 1_000_000_000;
+
+// The marks in the key of a label, whose layout is in ../types/label.ts.
+export const LABEL_EMPTY = 0x00;
+export const LABEL_NUMBER = 0x10;
+export const LABEL_TEXT = 0xf1;
+export const LABEL_PLAIN = 0x02;
+
+// The rows of CSV and JSON Lines are found into a table, whose rows are all of one size:
+//
+//   row    = start, end, how many fields it has, flags (u32 each) | field... | value...
+//   field  = start, end, kind (u32 each)
+//   value  = the field as a number | the billionths in its fraction (f64 each)
+//
+// A value is NaN if JavaScript has to convert the field, and minus infinity if it is empty.
+export const ROW_BYTES = 16;
+export const FIELD_BYTES = 12;
+export const VALUE_BYTES = 16;
+
+// The flags of a row.
+/** JavaScript has to judge the whole row, which may be no record or a bad one. */
+export const UNUSUAL = 1;
+export const HAS_NAN = 2;
+/** A kernel has made a pair of it. */
+export const TAKEN = 4;
+export const TEXT_AFTER_QUOTE = 8;
+export const UNCLOSED_QUOTE = 16;
+/** A quoted field has a line break, and another has no quotes. */
+export const SEVERAL_LINES = 32;
+export const COMMENT = 64;
+
+// The kinds of field. The span of a quoted one lies inside its quotes.
+export const UNQUOTED = 0;
+export const QUOTED = 1;
+export const ESCAPED = 2;
+/** JSON other than a string or null. */
+export const LITERAL = 3;
+export const ABSENT = 4;
+
+// What a field is converted to.
+export const AS_TEXT = 0;
+/** Its value is the mark that its key starts with. */
+export const AS_LABEL = 1;
+export const AS_INT = 2;
+export const AS_LONG = 3;
+export const AS_NUMBER = 4;
+export const AS_DATE = 5;
+export const AS_TIMESTAMP = 6;
+/** Every field that is not empty is left to JavaScript. */
+export const AS_OTHER = 7;
+
+// A pair is made of a row by a list of steps, each three u32: one of these, and the places of a field and its value in
+// the row. The key's steps come first. For a cell, the code by which it is folded stands in the place of the field.
+/** Text that is the whole key, and text that is a field of one. */
+export const KEY_TEXT = 0;
+export const KEY_ENDED_TEXT = 1;
+export const KEY_LABEL = 2;
+export const KEY_INT = 3;
+export const KEY_LONG = 4;
+export const CELL_ONE = 5;
+/** 1 for a field that is not empty. */
+export const CELL_PRESENT = 6;
+export const CELL_VALUE = 7;
+export const CELL_ONES = 8;
+export const CELL_BILLIONTHS = 9;
+export const STEP_BYTES = 12;

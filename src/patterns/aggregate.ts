@@ -1,14 +1,30 @@
-import { defineJob, param, type Type, t, withParams } from "howdah";
-import { frozen, listOf, queryOf } from "./aggregate/query.ts";
-import { FORMATS } from "./aggregate/records.ts";
-import { type Row, tableFormat } from "./aggregate/table.ts";
-import { parseDecimal, sortable } from "./shared/decimal.ts";
-import { escaped } from "./shared/escapes.ts";
+import {
+  defineJob,
+  emitEach,
+  type Field,
+  type ParamValues,
+  param,
+  type SurveyedInput,
+  type Type,
+  t,
+  withParams,
+  write,
+} from "howdah";
+import { listOf, type Query, queryOf, type Units } from "./aggregate/query.ts";
+import { type Row, Tables } from "./aggregate/tables.ts";
+import { FORMATS } from "./shared/formats.ts";
 import { totalsParam } from "./shared/totals.ts";
 
 const description = `Group the rows of CSV, TSV, JSON Lines or XML, and count, sum or average each group
 
   howdah run aggregate --by UserId --agg min:CreationDate,max:CreationDate,count Comments.xml -`;
+
+const OUTPUTS = {
+  // Labels print their tabs as \t, so no column can shift.
+  text: () => write.text({ ragged: true }),
+  csv: (columns: readonly string[]) => write.csv({ columns }),
+  jsonl: (columns: readonly string[]) => write.jsonl({ columns }),
+} as const;
 
 const params = {
   by: param.string({ optional: true, description: "The columns that make a group, between commas (default: none)" }),
@@ -17,7 +33,12 @@ const params = {
     description:
       "A list of count and NAME:COLUMN, with count, distinct, sum, mean, min, max, median, p95, stddev, variance",
   }),
+  ignoreCase: param.boolean({ description: "Make one group of Leeds and leeds, in small letters" }),
   format: param.choice(FORMATS, { optional: true, description: "Of the input (default: by each file's suffix)" }),
+  outputFormat: param.choice(Object.keys(OUTPUTS) as (keyof typeof OUTPUTS)[], {
+    default: "text",
+    description: "Text has tabs between columns; the others also have their names",
+  }),
   element: param.string({ default: "row", description: "The XML element that is a row" }),
   decimal: param.choice(["point", "comma"], { optional: true, description: "How to read 1,234" }),
   dateOrder: param.choice(["dmy", "mdy"], { optional: true, description: "How to read 03/04/2020" }),
@@ -26,47 +47,63 @@ const params = {
   totals: totalsParam,
 };
 
-interface Label {
-  rank: string;
-  text: string;
+type Params = ParamValues<typeof params>;
+
+function tablesOf({ format, missing, totals, ...options }: Params, fields: Record<string, Field>): Tables {
+  return new Tables(format, {
+    ...options,
+    fields,
+    missing: listOf(missing),
+    totals: totals ?? "refuse",
+    asFlags: true,
+  });
 }
 
-/**
- * An empty cell comes first: like SQL's NULL it makes a group, so that the groups add up to the whole. Then come
- * numbers, by size, and then text. Each keeps its spelling, so 7 and 007 are neighbours.
- */
-function labelOf(text: string | null): Label {
-  if (text === null) return { rank: "", text: "" };
-  const number = parseDecimal(text);
-  return { rank: number ? sortable(number) : "~", text };
+/** Finds out whether each column holds numbers or dates, from the first file that has a value in it. */
+async function survey(given: Params, { files: { input = [] }, conf, notice }: SurveyedInput): Promise<Units> {
+  const { by, columns } = queryOf(given.by, given.agg);
+  const units: Record<string, string | undefined> = {};
+  for (const file of input) {
+    const open = Object.entries(columns).filter(([name]) => name.startsWith("numbers") && units[name] === undefined);
+    if (open.length === 0) break;
+    Object.assign(units, await tablesOf(given, Object.fromEntries(open)).unitsIn(file, conf));
+  }
+  const rows = given.by && !given.ignoreCase && input[0] ? await tablesOf(given, by).sample(input[0], conf) : [];
+  const pair = Object.keys(by)
+    .map((name) => caseTwins(rows.map((row) => row[name] as string)))
+    .find(Boolean);
+  if (pair) notice(`howdah: ${pair} are different groups. To make them one, add --ignore-case`);
+  return units;
 }
 
-const label: Type<Label> = {
-  ...t.struct({ rank: t.text, text: t.text }),
-  print: ({ text }, printer) => printer.text(escaped(text)),
-};
+function caseTwins(labels: readonly string[]): string | undefined {
+  const spellings = new Map(labels.map((label) => [label.toLowerCase(), label]));
+  const twin = labels.find((label) => spellings.get(label.toLowerCase()) !== label);
+  return (
+    twin && [twin, spellings.get(twin.toLowerCase())!].map((label) => JSON.stringify(label.slice(0, 80))).join(" and ")
+  );
+}
 
-export default withParams({ description, params }, ({ by, agg, missing, ...options }) => {
-  const query = queryOf(by, agg);
-  const names = query.columns.map(({ name }) => name);
-  const counters = names.map((name, i) => names.indexOf(name) === i && `Empty cells in ${name}`);
-  const grouped = query.by.length > 0;
+const structOf = (fields: Query["columns"]): Type<Row> =>
+  t.struct(Object.fromEntries(Object.entries(fields).map(([name, { type }]) => [name, type])));
+
+export default withParams({ description, params, survey }, (given, units) => {
+  const { by, columns, aggregator, names } = queryOf(given.by, given.agg, units);
+  const labels = Object.keys(by);
+  const lowered = (row: Row): Row => Object.fromEntries(labels.map((name) => [name, `${row[name]}`.toLowerCase()]));
   return defineJob({
-    input: tableFormat(query, { ...options, missing: listOf(missing?.toLowerCase()) }),
-    key: (grouped ? t.list(label, { separator: "\t" }) : t.null) as Type<Label[] | null>,
-    value: frozen<Row["cells"]>(),
-    map(_offset, row, ctx) {
-      if (row === "totals") return ctx.counter("aggregate", "Rows of totals").add();
-      const { group, cells } = row;
-      const absent = group.indexOf(null);
-      if (absent >= 0) ctx.counter("aggregate", `Rows without ${query.by[absent]}`).add();
-      for (const [i, counter] of counters.entries()) {
-        if (counter && cells[i] === null) ctx.counter("aggregate", counter).add();
-      }
-      return ctx.emit(grouped ? group.map(labelOf) : null, cells);
-    },
+    input: tablesOf(given, { ...by, ...columns }),
+    key: (labels.length > 0 ? structOf(by) : t.null) as Type<Row | null>,
+    value: structOf(columns),
+    map:
+      labels.length === 0
+        ? emitEach.row(null)
+        : given.ignoreCase
+          ? (_offset, row, ctx) => ctx.emit(lowered(row), row)
+          : emitEach.row(),
     totalOrder: true,
     needsReduce: true,
-    reduce: query.aggregator,
+    reduce: aggregator,
+    output: OUTPUTS[given.outputFormat](names),
   });
 });

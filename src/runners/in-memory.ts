@@ -1,4 +1,5 @@
 import { Driver } from "../driver/driver.ts";
+import { surveyInput } from "../driver/survey.ts";
 import { totalOf } from "../driver/tally.ts";
 import { JobError, UsageError } from "../errors.ts";
 import { InlineExecutor } from "../executors/inline.ts";
@@ -61,14 +62,19 @@ export async function runInMemory<InK, InV, OutK, OutV, P>(
   const parts: Pair[][] = [];
   const named = new Map<string, Pair[]>();
   try {
-    const plans = planJob(job, { ...options, conf, inputFiles: [file] });
+    const settings = { ...options, conf, inputFiles: [file] };
+    const plans = planJob(job, settings);
     const names = inputNamesOf(plans);
     const single = names.length === 1 && !plans[0]!.spec.inputs;
     const given = new Map(
       names.map((name) => [name, checked(name, single ? input : (input as Record<string, unknown>)?.[name])]),
     );
     const inputs = new Map(names.map((name, i) => [name, [saved(store, `input-${i}`, file, given.get(name)!)]]));
-    const steps = plans.map((plan) => ({ ...plan, sources: plan.sources.map((source) => withPairs(source, given)) }));
+    const surveyed = await surveyInput(job, { conf, params: plans[0]!.params, encoding: "utf-8", inputs, store });
+    const steps = (job.survey ? planJob(job, { ...settings, surveyed }) : plans).map((plan) => ({
+      ...plan,
+      sources: plan.sources.map((source) => withPairs(source, given)),
+    }));
     const runner = new SharedThreadTaskRunner(SETUP, store, {
       output: (files, plan) => collecting(files, plan, parts, named),
     });

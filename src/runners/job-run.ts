@@ -11,7 +11,7 @@ import type { Journal } from "../driver/journal.ts";
 import { splitBytesOf, workBytes } from "../driver/map-plan.ts";
 import type { RunOptions, RunResult } from "../driver/options.ts";
 import type { ListedInputs, Preparation } from "../driver/preparation.ts";
-import { listInputs, setupOf } from "../driver/preparation.ts";
+import { listInputs, setupOf, withSurvey } from "../driver/preparation.ts";
 import { printOutput } from "../driver/print-output.ts";
 import type { RunRecord } from "../driver/record.ts";
 import { RECORD_VERSION } from "../driver/record.ts";
@@ -44,7 +44,7 @@ const INLINE_BUFFER_BYTES = 16 * MiB;
 export class JobRun {
   readonly #started = new Date();
   readonly #startedMs = performance.now();
-  readonly #preparation: Preparation;
+  #preparation: Preparation;
   readonly #options: RunOptions;
   /** Set if the output is a local folder. */
   readonly #target: string | undefined;
@@ -89,10 +89,12 @@ export class JobRun {
   }
 
   async #run(): Promise<RunResult> {
-    const { source, conf, plans, encoding, sideFiles } = this.#preparation;
+    const { source, conf, encoding, sideFiles } = this.#preparation;
     const { output, splitSize, signal, onProgress } = this.#options;
     const budget = this.#cluster?.budget ?? budgetOf(this.#options, conf);
-    const listed = await this.#survey();
+    const listed = await this.#claimAndList();
+    this.#preparation = await withSurvey(this.#preparation, this.#options, listed, this.#cluster?.store);
+    const { plans } = this.#preparation;
     const inputs = (await this.#cluster?.placeInputs(listed.inputs)) ?? listed.inputs;
     // Streaming gives its programs copies, and a file that a command only names may be one that it writes.
     const checkSideFiles = watch(plans[0]!.spec.piped || this.#cluster?.onYarn ? {} : sideFiles);
@@ -135,7 +137,7 @@ export class JobRun {
   }
 
   /** Makes sure that the output may be written, and lists the input. */
-  async #survey(): Promise<ListedInputs> {
+  async #claimAndList(): Promise<ListedInputs> {
     const { output, overwrite = false } = this.#options;
     const target = this.#target;
     if (target) refusing(`create the output ${output}`, () => WorkFolder.recover(target));

@@ -1,7 +1,7 @@
 // Keeps one state for each key, for an aggregator whose states are cells that the kernels fold.
-
+import type { Fold } from "../job/aggregators/aggregator.ts";
 import type { Cells } from "../job/aggregators/cells.ts";
-import { codesOf, writeEmptyCells } from "../job/aggregators/cells.ts";
+import { codesOf, writeCell, writeEmptyCells } from "../job/aggregators/cells.ts";
 import { SUM } from "../kernels/layout.ts";
 import { ByteWriter } from "../types/byte-writer.ts";
 import type { Type } from "../types/type.ts";
@@ -14,8 +14,19 @@ export class CellCollector extends SortingCollector {
   readonly #rowBytes: number;
   #folding = true;
 
-  constructor(setup: CollectorSetup, cells: Cells<unknown, unknown>, type: Type<unknown>) {
-    super(setup, { write: (value, out) => cells.write(type.copy(value), out) }, true);
+  constructor(
+    setup: CollectorSetup,
+    fold: Fold<unknown, unknown, unknown>,
+    cells: Cells<unknown, unknown>,
+    type: Type<unknown>,
+  ) {
+    const write = (given: unknown, out: ByteWriter): void => {
+      const value = type.copy(given);
+      if (cells.fits?.(value) !== false) return cells.write(value, out);
+      writeCell(Number.NaN, out);
+      fold.state.write(fold.start(value), out);
+    };
+    super(setup, { write }, true);
     const row = new ByteWriter();
     writeEmptyCells(cells, row);
     this.#codes = codesOf(cells);
@@ -36,7 +47,7 @@ export class CellCollector extends SortingCollector {
     return found;
   }
 
-  /** A value that would take a sum past 2^53 becomes a record of its own. Cells can be folded in any order. */
+  /** A value that has no cells, or would take a sum past 2^53, becomes a record of its own. Cells can be folded in any order. */
   #keepRefused(from: number, to: number): void {
     this.#folding = false;
     for (let i = from; i < to; i++) if (this.batch.mark(i) === 0) this.putAll(i, i + 1);

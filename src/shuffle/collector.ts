@@ -7,7 +7,8 @@ import { lateEmit } from "../errors.ts";
 import type { TextBlock } from "../job/input-format.ts";
 import { PairBatch } from "../kernels/batch.ts";
 import type { Arena, Heap } from "../kernels/heap.ts";
-import { BATCH_PAIRS } from "../kernels/layout.ts";
+import { BATCH_PAIRS, CELL_BYTES, STEP_BYTES } from "../kernels/layout.ts";
+import type { RowTable } from "../kernels/row-table.ts";
 import { KiB } from "../sizes.ts";
 import { CHUNK_BYTES } from "../storage/chunks.ts";
 import { ByteWriter } from "../types/byte-writer.ts";
@@ -31,6 +32,13 @@ export interface CollectorSetup {
   readonly partitioner?: ((buffer: SortBuffer) => void) | undefined;
   /** Is shown each batch. Its keys start with `skip` bytes of partition. */
   readonly onBatch?: (batch: PairBatch, skip: number) => void;
+}
+
+/** The steps by which the kernels make a pair of a row. */
+export interface RowSteps {
+  readonly address: number;
+  readonly keyFields: number;
+  readonly cells: number;
 }
 
 /** What V8 holds for a value, roughly, given its encoded length. Guessing high only costs an earlier spill. */
@@ -130,6 +138,26 @@ export abstract class Collector {
     const lines = unit === "line" ? this.pairs - before : heap.kernels.countLines(input, textEnd, anyEnding);
     this.#doneWith(input);
     return lines;
+  }
+
+  /** Adds a pair for each row that needs no JavaScript, and returns how many. Only cells may jump the stage so. */
+  addRows(rows: RowTable, { address, keyFields, cells }: RowSteps): number {
+    const out = this.#inputFor(keyFields * rows.textBytes + rows.count * (keyFields + cells) * CELL_BYTES);
+    const cellSteps = address + keyFields * STEP_BYTES;
+    const count = this.heap.kernels.makePairs(
+      rows.address,
+      rows.rowBytes,
+      rows.count,
+      address,
+      cellSteps,
+      cellSteps + cells * STEP_BYTES,
+      out,
+      this.batch.address,
+    );
+    this.batch.count = count;
+    this.#collect();
+    if (out !== this.#input) this.#setup.arena.free(out);
+    return count;
   }
 
   /** Whatever a refused pair left in the stage is written over. */

@@ -36,6 +36,7 @@ export interface TaskSetup {
 export interface RunSetup extends TaskSetup {
   readonly source: JobSource;
   readonly params: Readonly<Record<string, unknown>> | undefined;
+  readonly surveyed?: unknown;
   readonly conf: Settings;
   readonly sideFiles: StepPlan["sideFiles"];
   readonly inputFiles: StepPlan["inputFiles"];
@@ -92,7 +93,7 @@ export interface Success {
 export type Outcome = Success | { readonly error: PackedError };
 
 export async function loadPlans(
-  setup: Pick<RunSetup, "source" | "params" | "conf" | "sideFiles" | "inputFiles">,
+  setup: Pick<RunSetup, "source" | "params" | "surveyed" | "conf" | "sideFiles" | "inputFiles">,
 ): Promise<StepPlan[]> {
   return planJob(await loadJob(setup.source), { ...setup, conf: new Configuration(setup.conf) });
 }

@@ -1,8 +1,9 @@
 // Feeds the records of a map task's splits to the job's mapper.
+
 import { FatalRecordError, JobError, RecordError, succeeds } from "../errors.ts";
 import type { Context } from "../job/context.ts";
-import { cuttingOf } from "../job/emit-each.ts";
-import type { Batch, InputFile, Split, TextBlock } from "../job/input-format.ts";
+import { cuttingOf, projectionOf } from "../job/emit-each.ts";
+import type { Batch, InputFile, Split, TextBlock, TypedTable } from "../job/input-format.ts";
 import { recycleChunk } from "../storage/chunks.ts";
 import { viewOf } from "../types/bytes.ts";
 import { type Callback, isThenable, withCallback } from "./callbacks.ts";
@@ -11,6 +12,7 @@ import { HeldEmits } from "./held-emits.ts";
 import { readFailure, recordText, siteOf } from "./input-failure.ts";
 import type { MapInput } from "./map-input.ts";
 import type { StepPlan } from "./plan.ts";
+import { rowSteps } from "./row-steps.ts";
 import type { Sink } from "./sink.ts";
 import { SkipCheck } from "./skip-check.ts";
 import type { Task } from "./task.ts";
@@ -132,8 +134,11 @@ class MapperRun {
   async #mapSplit(split: Split, map: Callback): Promise<void> {
     const { input } = this.#input.source;
     let batch: Batch<unknown, unknown> | undefined;
+    let table: TypedTable | undefined;
     try {
-      for await (batch of input.read(this.#file, split, this.#task.plan.conf)) {
+      for await (batch of input.read(this.#file, split, this.#task.plan.conf, this.#ctx.counter)) {
+        if (batch.table && batch.table !== table) this.#divert(batch.table, map);
+        table = batch.table;
         if (this.#held) await this.#mapSkipping(batch, map);
         else if (!this.#mapBlock(batch, map)) await this.#mapAll(batch, map);
         // What map spooled for this batch's records is of no more use.
@@ -149,6 +154,21 @@ class MapperRun {
       const reason = `${tooManyBad(this.#task.plan)}. The next: ${failure.failure.reason}`;
       throw new JobError({ ...failure.failure, reason });
     }
+  }
+
+  /** Has the kernels map the rows that they can, if the mapper only picks fields. The others still come one by one. */
+  #divert(table: TypedTable, map: Callback): void {
+    const { emitRows } = this.#sink;
+    const { plan, records, progress } = this.#task;
+    const projection = emitRows && !this.#held && !this.#onRecord ? projectionOf(map) : undefined;
+    const steps = projection && rowSteps(plan, projection, table);
+    if (!steps) return;
+    table.take = (rows) => {
+      const taken = emitRows!(rows, steps);
+      records.MAP_INPUT_RECORDS += taken;
+      progress.beat();
+      return taken;
+    };
   }
 
   /** Maps all of a batch in one call, if its mapper only cuts it up. A batch with anything wrong is left to `#mapAll`. */

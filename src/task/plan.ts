@@ -2,7 +2,7 @@ import { HowdahError, UsageError } from "../errors.ts";
 import { read, write } from "../formats/index.ts";
 import { type Fold, isAggregator } from "../job/aggregators/aggregator.ts";
 import type { Cells } from "../job/aggregators/cells.ts";
-import { cellsOf } from "../job/aggregators/cells.ts";
+import { cellsOf, stateReader } from "../job/aggregators/cells.ts";
 import type { Configuration } from "../job/configuration.ts";
 import type { Edge } from "../job/graph.ts";
 import { edgesOf } from "../job/graph.ts";
@@ -56,12 +56,14 @@ export interface PlanSettings {
   readonly params?: Readonly<Record<string, unknown>> | undefined;
   readonly sideFiles?: Readonly<Record<string, string>> | undefined;
   readonly inputFiles?: readonly string[] | undefined;
+  /** What the job's survey has found. */
+  readonly surveyed?: unknown;
 }
 
 /** A plan for each step. A number of reducers in `conf` is for the last, whose parts the user sees. */
 export function planJob(job: Job, { conf, sideFiles = {}, inputFiles = [], ...given }: PlanSettings): StepPlan[] {
   const params = Object.freeze(resolveParams(job.params, given.params));
-  const specs = stepsOf(job, params);
+  const specs = stepsOf(job, params, given.surveyed);
   const skipBad = conf.getCount("howdah.skip.bad") ?? 0;
   const edges = edgesOf(specs, (earlier) => stepsOf(earlier, params));
   return specs.map((spec, step) => {
@@ -95,9 +97,9 @@ export function planJob(job: Job, { conf, sideFiles = {}, inputFiles = [], ...gi
   });
 }
 
-function stepsOf(job: Job, params: StepPlan["params"]): readonly AnySpec[] {
+function stepsOf(job: Job, params: StepPlan["params"], surveyed?: unknown): readonly AnySpec[] {
   try {
-    return job.steps(params);
+    return job.steps(params, surveyed);
   } catch (error) {
     throw error instanceof HowdahError ? error : jobFailure("withParams", error);
   }
@@ -107,7 +109,7 @@ function foldOf({ reduce, value }: AnySpec): StepPlan["fold"] {
   const fold = isAggregator(reduce) ? reduce.foldOf(value) : undefined;
   const cells = fold && cellsOf(fold);
   // The kernels write such states, so they are read as cells.
-  return cells ? { ...fold, cells, state: { ...fold.state, read: cells.read } } : fold;
+  return cells ? { ...fold, cells, state: { ...fold.state, read: stateReader(cells, fold.state) } } : fold;
 }
 
 function outputTypesOf(spec: AnySpec, reducers = spec.reducers, fold = foldOf(spec)): Types {

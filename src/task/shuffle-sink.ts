@@ -31,7 +31,7 @@ function collectorFor({ spec, keys, fold }: StepPlan, setup: CollectorSetup): Co
   // The table tells keys apart by their bytes, and only cells may be folded out of order.
   const hashable = keys.type.byteOrdered;
   if (!fold) return hashable ? new GroupingCollector(setup, spec.value) : new SortingCollector(setup, spec.value);
-  if (fold.cells) return new CellCollector(setup, fold.cells, spec.value);
+  if (fold.cells) return new CellCollector(setup, fold, fold.cells, spec.value);
   const failure: FoldFailure = (error, key) => jobFailure("the aggregator", error, { key: preview(key) });
   if (hashable) return new FoldingCollector(setup, fold, spec.value, failure);
   return new SortingCollector(setup, {
@@ -43,6 +43,7 @@ export class ShuffleSink implements Sink {
   readonly types: Sink["types"];
   readonly emitWords: Sink["emitWords"];
   readonly emitBlock: Sink["emitBlock"];
+  readonly emitRows: Sink["emitRows"];
   readonly #task: Task;
   readonly #keys: KeyCodec;
   readonly #collector: Collector;
@@ -63,6 +64,7 @@ export class ShuffleSink implements Sink {
     this.#collector = collector;
     if (this.#partition) return;
     this.emitWords = (view, start, end, value) => collector.addWords(view, start, end, value);
+    this.emitRows = (rows, steps) => collector.addRows(rows, steps);
     this.emitBlock = (block, { unit, value }) => collector.addBlock(block, unit, value);
   }
 

@@ -1,6 +1,8 @@
 import type { Cutting } from "../job/emit-each.ts";
 import type { TextBlock } from "../job/input-format.ts";
 import type { OutputTypes } from "../job/output-format.ts";
+import type { RowTable } from "../kernels/row-table.ts";
+import type { RowSteps } from "../shuffle/collector.ts";
 
 /** Where emitted pairs go. */
 export interface Sink {
@@ -12,6 +14,8 @@ export interface Sink {
   readonly emitWords?: ((view: DataView, start: number, end: number, value: unknown) => void) | undefined;
   /** A shortcut for `emitBytes` on each line or word of such a block. Returns how many lines there were. */
   readonly emitBlock?: ((block: TextBlock, cutting: Cutting) => number) | undefined;
+  /** A shortcut for `emit` on the rows that the kernels can make pairs of. Returns how many those were. */
+  readonly emitRows?: ((rows: RowTable, steps: RowSteps) => number) | undefined;
   /** Work that the emits so far have left unfinished. */
   settle?(): Promise<void> | undefined;
 }

@@ -11,6 +11,13 @@ export interface StructOptions {
 
 type Row = Record<string, unknown>;
 
+const SEPARATORS = new WeakMap<object, string>();
+
+/** What a struct prints between its fields. A job's copy of one may print otherwise, and has none. */
+export function separatorOf(type: Type<unknown>): string | undefined {
+  return SEPARATORS.get(type);
+}
+
 /** Fields in the order written, on the wire and in keys alike. It sorts by the first field, then the second. */
 export function struct<F extends Fields>(fields: F, { separator = "\t" }: StructOptions = {}): Type<StructOf<F>> {
   const names = Object.keys(fields);
@@ -88,5 +95,6 @@ export function struct<F extends Fields>(fields: F, { separator = "\t" }: Struct
       return hash;
     },
   };
+  SEPARATORS.set(type, separator);
   return type as Type<StructOf<F>>;
 }

@@ -30,7 +30,9 @@ export type Scalar =
   | "bigint"
   | "float"
   | "double"
-  | "date";
+  | "decimal"
+  | "date"
+  | "timestamp";
 
 /** What a type is made of, for formats that lay out fields themselves. */
 export type Shape =

@@ -7,13 +7,14 @@
 //        | { "kind": "struct", "fields": [[name, TYPE], ...] }
 //        | { "kind": "opaque", "name": the Java class, or else the type's name }
 //
+// Version 2 adds the kinds "decimal" and "timestamp". A file without them still says 1, which every release reads.
 // `t.desc` changes no value and no wire byte, so it is described as its item.
 import { preview, RecordError } from "../../errors.ts";
 import { t } from "../../types/index.ts";
 import type { Scalar, Type } from "../../types/type.ts";
 
 export const DESCRIPTION_KEY = "howdah.types";
-const VERSION = 1;
+const VERSION = 2;
 const MAX_DEPTH = 100;
 
 export type Description =
@@ -44,7 +45,8 @@ export function describe({ shape, name, javaClass }: Type<unknown>): Description
 }
 
 export function formatDescriptions(descriptions: Descriptions): string {
-  return JSON.stringify({ version: VERSION, ...descriptions });
+  const version = /"kind":"(decimal|timestamp)"/.test(JSON.stringify(descriptions)) ? 2 : 1;
+  return JSON.stringify({ version, ...descriptions });
 }
 
 export function parseDescriptions(text: string): Descriptions {
@@ -56,7 +58,7 @@ export function parseDescriptions(text: string): Descriptions {
   if (typeof version === "number" && version > VERSION) {
     throw new RecordError(`a newer Howdah wrote this SequenceFile (${DESCRIPTION_KEY} has version ${version})`, 0);
   }
-  if (version === VERSION && isDescription(key) && isDescription(value)) return { key, value };
+  if ((version === 1 || version === 2) && isDescription(key) && isDescription(value)) return { key, value };
   throw new RecordError(`the SequenceFile's header is corrupt: ${DESCRIPTION_KEY} is ${preview(text)}`, 0);
 }
 

@@ -2,10 +2,13 @@
 
 import type { PrintedCell } from "../../job/aggregators/cells.ts";
 import { instructionFor } from "../../job/aggregators/cells.ts";
+import { isDecimal } from "../../job/aggregators/numeric.ts";
 import type { SortedPairs } from "../../job/output-format.ts";
 import { SCRATCH_BYTES } from "../../kernels/heap.ts";
-import { FROM_KEY, PRINT_BYTE, PRINT_END, PRINT_KEY } from "../../kernels/layout.ts";
+import { FROM_KEY, PRINT_BYTE, PRINT_END, PRINT_KEY, PRINT_LABEL } from "../../kernels/layout.ts";
 import { KiB } from "../../sizes.ts";
+import { t } from "../../types/index.ts";
+import { separatorOf } from "../../types/struct.ts";
 import type { Type } from "../../types/type.ts";
 
 /** The instructions lie at the start of the scratch region, and no line is longer than its key by more than the rest. */
@@ -20,6 +23,20 @@ export interface LineLayout {
   readonly forbidden: readonly number[];
 }
 
+/** In these pieces, the number of a cell is the argument of any instruction. */
+function piecesOfKey(key: Type<unknown>, forbidden: number): PrintedCell[] | undefined {
+  const { shape, byteString } = key;
+  if (byteString && (shape.kind === "text" || shape.kind === "rawText")) {
+    return [{ instruction: PRINT_KEY, cell: forbidden }];
+  }
+  const types = shape.kind === "struct" && separatorOf(key) ? shape.fields.map(([, type]) => type) : [key];
+  if (types.length > 0 && types.every((type) => type === t.label)) {
+    return types.flatMap(() => [separatorOf(key) ?? "", { instruction: PRINT_LABEL, cell: forbidden }]).slice(1);
+  }
+  const instruction = isDecimal(key) ? undefined : instructionFor(key);
+  return instruction === undefined ? undefined : [{ instruction, cell: FROM_KEY }];
+}
+
 export class BatchPrinter {
   private constructor(
     readonly program: Int32Array,
@@ -28,16 +45,13 @@ export class BatchPrinter {
 
   /** There is none if the kernels cannot print such lines. */
   static for({ key, separator, cells, forbidden }: LineLayout): BatchPrinter | undefined {
-    const number = instructionFor(key);
-    const isText = key.byteString !== undefined && (key.shape.kind === "text" || key.shape.kind === "rawText");
-    const pieces = [separator, ...(cells ?? []), "\n"];
-    const literals = pieces.filter((piece) => typeof piece === "string");
-    if ((!isText && number === undefined) || /[\r\n]/.test(literals.slice(0, -1).join(""))) return undefined;
     // With nothing to forbid, a rare byte stands in. Its line only takes the slower way.
     const [a = 0xff, b = a, c = a] = forbidden;
+    const ofKey = piecesOfKey(key, a | (b << 8) | (c << 16));
+    const pieces = [...(ofKey ?? []), separator, ...(cells ?? [])];
+    if (!ofKey || pieces.some((piece) => typeof piece === "string" && /[\r\n]/.test(piece))) return undefined;
     const program = [
-      ...(isText ? [PRINT_KEY, a | (b << 8) | (c << 16)] : [number!, FROM_KEY]),
-      ...pieces.flatMap((piece) =>
+      ...[...pieces, "\n"].flatMap((piece) =>
         typeof piece === "string"
           ? [...Buffer.from(piece)].flatMap((byte) => [PRINT_BYTE, byte])
           : [piece.instruction, piece.cell],

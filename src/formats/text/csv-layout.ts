@@ -1,26 +1,34 @@
 // Reads the top of a CSV file for its separator and its columns.
+
 import { preview, RecordError } from "../../errors.ts";
 import type { InputFile } from "../../job/input-format.ts";
+import { Arena } from "../../kernels/heap.ts";
 import { NOT_UTF8 } from "../../types/utf8.ts";
 import { unescapeFormula } from "./csv-formulas.ts";
 import { headerLine, isNumeric, quoted, recordLine } from "./csv-quoting.ts";
-import { csvOption, type Dialect, fieldParser, isBlank, rowFramer } from "./csv-rows.ts";
-import { FramedBatch, framedBlocks, NO_RECORD, type RecordParser } from "./framing.ts";
+import { CsvScanner, csvOption, type Dialect, isBlank } from "./csv-scanner.ts";
+import { NO_RECORD } from "./framing.ts";
 import { lineBlocks, shareOf } from "./line-blocks.ts";
 import { ANY_NEWLINE } from "./line-endings.ts";
 import { LineCursor } from "./lines.ts";
+import { ScannedBatch } from "./row-scanner.ts";
 import { textRange } from "./text-range.ts";
 
 const SEPARATORS = [",", "\t", ";", "|"];
 const SAMPLE_ROWS = 20;
+/** Wider rows are scanned a second time. */
+const SAMPLE_WIDTH = 256;
 
 export const IF_TITLE = `If a title stands above the header, pass over it with ${csvOption("skipLines", "N")}`;
+export const IF_COMMENT = `If lines that start with # are comments, say so with ${csvOption("comment", "'#'")}`;
 export const NAME_SEPARATOR = csvOption("separator", "';'");
 
 export interface LayoutSettings {
   readonly separator: string | undefined;
   readonly quotes: boolean;
   readonly padded: boolean | undefined;
+  readonly backslashes: boolean;
+  readonly comment: string | undefined;
   readonly skipLines: number;
   readonly columns: readonly string[] | undefined;
   readonly numericHeader: boolean;
@@ -119,7 +127,8 @@ async function preambleOf(file: InputFile, { skipLines, limit }: LayoutSettings)
 }
 
 async function sampleOf(file: InputFile, from: number, separator: string, settings: LayoutSettings): Promise<Sample> {
-  const plain = { separator, quotes: settings.quotes, padded: settings.padded ?? false };
+  const { quotes, backslashes, comment } = settings;
+  const plain = { separator, quotes, backslashes, comment, padded: settings.padded ?? false };
   const rows = await firstRows(file, from, plain, settings.limit);
   const later = rows[0]?.fields.slice(1) ?? [];
   // A header typed as `a, b, c` shows how the rows were typed.
@@ -130,10 +139,12 @@ async function sampleOf(file: InputFile, from: number, separator: string, settin
 }
 
 async function firstRows(file: InputFile, from: number, dialect: Dialect, limit: number): Promise<Row[]> {
-  const fieldsOf = await fieldParser(dialect);
-  const parse: RecordParser<Row> = (text, offset) => {
-    const fields = fieldsOf(text, offset);
-    return fields === NO_RECORD ? NO_RECORD : { offset, text, fields };
+  const arena = new Arena();
+  const scanner = new CsvScanner(arena, dialect, limit, { names: new Array(SAMPLE_WIDTH).fill(null) });
+  const parse = (row: number): Row | typeof NO_RECORD => {
+    const text = scanner.textOf(row);
+    const fields = scanner.fieldsOf(row, text);
+    return fields === NO_RECORD ? NO_RECORD : { offset: scanner.offsetOf(row), text, fields };
   };
   const rows: Row[] = [];
   const refused = (error: unknown): Row => {
@@ -143,8 +154,8 @@ async function firstRows(file: InputFile, from: number, dialect: Dialect, limit:
   const chunks = textRange(file, from, Infinity);
   // An error may only mean that this is the wrong separator. A real one comes again when the rows are read.
   try {
-    for await (const block of framedBlocks(chunks, from, rowFramer(dialect), limit)) {
-      for (const batch = new FramedBatch(block, limit, parse); rows.length < SAMPLE_ROWS; ) {
+    for await (const _window of scanner.windows(chunks, from)) {
+      for (const batch = new ScannedBatch(scanner, parse); rows.length < SAMPLE_ROWS; ) {
         try {
           if (!batch.next()) break;
           rows.push(batch.value);
@@ -157,6 +168,8 @@ async function firstRows(file: InputFile, from: number, dialect: Dialect, limit:
   } catch (error) {
     if (error instanceof RecordError && error.offset === undefined) throw error;
     rows.push(refused(error));
+  } finally {
+    arena.release();
   }
   return rows;
 }
@@ -175,7 +188,7 @@ function likeliest(samples: readonly Sample[], fileName: string): Sample {
     const [first] = sample.rows;
     if (!below || !first || first.error) return sample;
     throw new RecordError(
-      `the first row has one field, but the rows below it hold ${preview(below.separator)}. ${IF_TITLE}. ` +
+      `the first row has one field, but the rows below it hold ${preview(below.separator)}. ${first.text.startsWith("#") ? IF_COMMENT : IF_TITLE}. ` +
         `If the file has one column, name a separator that it lacks with ${NAME_SEPARATOR}`,
       first.offset,
       first.fields[0],

@@ -3,7 +3,7 @@ import type { OutputFormat } from "../../job/output-format.ts";
 import type { Type } from "../../types/type.ts";
 import { escapeFormula } from "./csv-formulas.ts";
 import { headerLine, recordLine } from "./csv-quoting.ts";
-import { checkSeparator } from "./csv-rows.ts";
+import { checkSeparator } from "./csv-scanner.ts";
 import { asStruct, type Encoder, fieldEncoder, jsonEncoder, textEncoder } from "./jsonl-output.ts";
 import { lineWriter } from "./line-writer.ts";
 import { getCharacters } from "./settings.ts";

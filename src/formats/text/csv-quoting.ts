@@ -2,6 +2,7 @@
 //
 // read.csv passes over rows of empty cells and refuses a repeated header, as files from elsewhere need. A record that
 // looks like either is told apart by one pair of quotes that it does not need, which changes nothing for other readers.
+// One whose lines look like rows has all its cells quoted.
 
 /** Quoting every usual separator leaves a reader in no doubt about the real one. */
 const NEEDS_QUOTES = /[",;|\t\r\n]|^\s|\s$/;
@@ -34,5 +35,18 @@ export function recordLine(cells: readonly string[], separator: string, names: r
     const plain = cells.findIndex((cell, i) => cell !== "" && cell === fields[i]);
     if (plain >= 0) fields[plain] = quoted(cells[plain]!);
   }
-  return fields.join(separator);
+  const line = fields.join(separator);
+  return linesLookLikeRows(line, separator, cells.length) ? cells.map(quoted).join(separator) : line;
+}
+
+/** Whether a row of several lines could as well be several rows, between two stray quotes. */
+export function linesLookLikeRows(row: string, separator: string, columns: number): boolean {
+  if (columns < 2 || !/[\r\n]/.test(row)) return false;
+  let lines = 0;
+  let whole = 0;
+  for (const [line] of row.matchAll(/[^\r\n]+/g)) {
+    lines++;
+    whole += Number(line.split(separator, columns + 1).length === columns);
+  }
+  return 4 * whole > 3 * lines;
 }

@@ -1,89 +1,134 @@
-// The syntax of CSV: where a row ends, and what its fields are.
-import { preview, RecordError, UsageError } from "../../errors.ts";
-import { recordLine } from "./csv-quoting.ts";
-import { type Framer, NO_RECORD, type RecordParser } from "./framing.ts";
-import { optionOf } from "./settings.ts";
+// Judges a row of CSV against its header: whether it is a record, no record, or a fault.
 
-export interface Dialect {
-  readonly separator: string;
-  /** Whether a field may stand in double quotes. */
-  readonly quotes: boolean;
-  /** Whether spaces before a field are padding, as in `a, "b, c"`. */
-  readonly padded: boolean;
-}
+import { FatalRecordError, preview, RecordError } from "../../errors.ts";
+import type { CounterOf } from "../../job/counters.ts";
+import { COMMENT, SEVERAL_LINES, UNUSUAL } from "../../kernels/layout.ts";
+import { unescapeFormula } from "./csv-formulas.ts";
+import { IF_COMMENT, IF_TITLE, isQuotedAsRecord, type Layout, NAME_SEPARATOR, nameIn } from "./csv-layout.ts";
+import { linesLookLikeRows } from "./csv-quoting.ts";
+import { type CsvScanner, csvOption, isBlank, PLAIN_QUOTES } from "./csv-scanner.ts";
+import type { CsvRow, CsvSettings } from "./csv-settings.ts";
+import { NO_RECORD } from "./framing.ts";
+import { looksLikeTotals } from "./totals.ts";
 
-export const csvOption = (name: string, example: string): string => optionOf("csv", name, example);
+export class CsvRows {
+  readonly #scanner: CsvScanner;
+  readonly #layout: Layout;
+  readonly #settings: CsvSettings;
+  readonly #counter: CounterOf | undefined;
+  readonly #leastFields: number;
+  /** A copy has every column as a property of its own, so assigning to `__proto__` is as safe as to any other. */
+  readonly #blank: CsvRow;
 
-const PLAIN_QUOTES = `If quotes are plain text in this file, turn off ${csvOption("quotes", "false")}`;
-
-/** A row ends at LF, CR or CRLF outside quotes. Only a quote at the start of a field opens them. */
-export function rowFramer({ separator, quotes, padded }: Dialect): Framer {
-  const separatorBytes = Buffer.from(separator).toString("latin1");
-  return {
-    runaway: "Is a closing quote missing?",
-    frame(text, _offset, spans, last) {
-      const find = (character: string, from: number): number => {
-        const found = text.indexOf(character, from);
-        return found < 0 ? text.length : found;
-      };
-      let start = 0;
-      let feed = -1;
-      let carriageReturn = -1;
-      let quote = quotes ? -1 : text.length;
-      for (let at = 0; at < text.length; ) {
-        if (feed < at) feed = find("\n", at);
-        if (carriageReturn < at) carriageReturn = find("\r", at);
-        if (quote < at) quote = find('"', at);
-        const end = Math.min(feed, carriageReturn);
-        if (quote < end) {
-          at = quote + 1;
-          let field = quote;
-          while (padded && text[field - 1] === " ") field--;
-          if (field > start && !text.endsWith(separatorBytes, field)) continue;
-          at = find('"', at) + 1;
-          while (text[at] === '"') at = find('"', at + 1) + 1;
-        } else if (end < text.length) {
-          if (end > start) spans.push(start, end);
-          start = at = end + 1;
-        } else {
-          break;
-        }
-      }
-      if (!last) return start;
-      if (start < text.length) spans.push(start, text.length);
-      return text.length;
-    },
-  };
-}
-
-/** Cuts a row into fields. A row of nothing but separators and spaces is no record, unless write.csv quoted it. */
-export async function fieldParser({ separator, quotes, padded }: Dialect): Promise<RecordParser<string[]>> {
-  const { default: Papa } = await import("papaparse");
-  const parser = new Papa.Parser({ delimiter: separator, newline: "\n" });
-  // Matches at the start of each field. It takes in a quoted field, so that separators inside are passed over.
-  const padding = new RegExp(
-    `(?<=^|\\u{${separator.codePointAt(0)!.toString(16)}}) *${quotes ? '("[^"]*(?:""[^"]*)*")?' : "()"}`,
-    "gu",
-  );
-
-  function unquote(row: string, offset: number): string[] {
-    const { data, errors } = parser.parse(`${row}\n`, 0, true);
-    if (errors.length === 0 && data.length === 1) return data[0];
-    const reason =
-      errors.length === 0 ? "a quote is never closed" : 'text follows a closing quote; write "" for a quote';
-    throw new RecordError(`${reason}. ${PLAIN_QUOTES}`, offset, row);
+  constructor(scanner: CsvScanner, layout: Layout, settings: CsvSettings, counter: CounterOf | undefined) {
+    const { names } = layout;
+    this.#scanner = scanner;
+    this.#layout = layout;
+    this.#settings = settings;
+    this.#counter = counter;
+    this.#leastFields = names.findLastIndex((name) => name !== null) + 1;
+    this.#blank = Object.fromEntries(names.filter((name) => name !== null).map((name) => [name, ""]));
   }
 
-  return (text, offset) => {
-    const row = padded ? text.replace(padding, "$1") : text;
-    const fields = quotes && row.includes('"') ? unquote(row, offset) : row.split(separator);
-    return fields.every(isBlank) && row !== recordLine(fields, separator) ? NO_RECORD : fields;
-  };
+  /** The fields of a record as they stand between any quotes. There may be too few or too many if `ragged`. */
+  fieldsOf(row: number): string[] | typeof NO_RECORD {
+    const scanner = this.#scanner;
+    const text = scanner.textOf(row);
+    const fields = scanner.fieldsOf(row, text);
+    const flags = scanner.rows.flags(row);
+    if (!(flags & UNUSUAL)) return fields;
+    const passedOver =
+      fields === NO_RECORD
+        ? flags & COMMENT
+          ? "Comment lines"
+          : "Rows of empty cells"
+        : this.#judge(row, fields, text);
+    if (!passedOver) return fields;
+    this.#counter?.("input", passedOver).add();
+    return NO_RECORD;
+  }
+
+  recordOf(row: number): CsvRow | typeof NO_RECORD {
+    const fields = this.fieldsOf(row);
+    if (fields === NO_RECORD) return NO_RECORD;
+    const { names } = this.#layout;
+    const record = { ...this.#blank };
+    for (let i = 0; i < names.length && i < fields.length; i++) {
+      const name = names[i] as string | null;
+      if (name !== null) record[name] = this.#settings.unescapeFormulas ? unescapeFormula(fields[i]!) : fields[i]!;
+    }
+    return record;
+  }
+
+  /** Returns the counter of a row that is to be passed over. */
+  #judge(row: number, fields: string[], text: string): string | undefined {
+    const { names, separator } = this.#layout;
+    const { ragged, repeatedHeaders, totals, trustsQuotes, asFlags } = this.#settings;
+    const offset = this.#scanner.offsetOf(row);
+    const fault = (reason: string): RecordError => new RecordError(reason, offset, text);
+    const mayHideRows = this.#scanner.rows.flags(row) & SEVERAL_LINES && !trustsQuotes;
+    if (
+      mayHideRows &&
+      [names.length, this.#leastFields].some((columns) => linesLookLikeRows(text, separator, columns))
+    ) {
+      const advice = `${PLAIN_QUOTES}. If the cell really has those lines, set it to true`;
+      throw new FatalRecordError(
+        `the lines of a quoted cell look like rows, so its quotes may be stray. ${advice}`,
+        offset,
+        text,
+      );
+    }
+    if (repeatedHeaders !== "keep" && this.#isHeader(fields, text)) {
+      if (repeatedHeaders === "skip") return "Repeated headers";
+      throw fault(`the row repeats the header. Skip or keep such rows with ${csvOption("repeatedHeaders", "skip")}`);
+    }
+    if (!ragged && (fields.length > names.length || fields.length < this.#leastFields)) {
+      throw fault(wrongWidth(fields.length, this.#leastFields, separator, text));
+    }
+    const unnamed = ragged ? -1 : fields.findIndex((field, i) => names[i] === null && !isBlank(field));
+    if (unnamed >= 0) throw fault(unnamedColumn(unnamed));
+    if (totals === "keep" || !looksLikeTotals(this.#namedIn(fields))) return undefined;
+    if (totals === "skip") return "Rows of totals";
+    const advice = asFlags
+      ? "Add --totals skip or --totals keep"
+      : `Skip or keep such rows with ${csvOption("totals", "skip")}`;
+    throw fault(`the row looks like totals, which would count the other rows twice. ${advice}`);
+  }
+
+  #namedIn(fields: readonly string[]): string[] {
+    return this.#layout.names.flatMap((name, i) => (name === null ? [] : (fields[i] ?? "")));
+  }
+
+  #isHeader(fields: readonly string[], text: string): boolean {
+    const { names, separator, header } = this.#layout;
+    return (
+      this.#leastFields > 1 &&
+      names.every((name, i) => (name ?? "") === nameIn(fields[i] ?? "", this.#settings)) &&
+      !isQuotedAsRecord(text, fields, separator, header)
+    );
+  }
 }
 
-export const isBlank = (field: string): boolean => field.trim() === "";
+function wrongWidth(fields: number, columns: number, separator: string, text: string): string {
+  const count = (n: number, noun: string): string => `${n} ${noun}${n === 1 ? "" : "s"}`;
+  const fault = `the row has ${count(fields, "field")} for ${count(columns, "column")}`;
+  if (text.startsWith("#")) return `${fault}. ${IF_COMMENT}`;
+  const ragged = csvOption("ragged", "true");
+  // In a lone column the separator is likelier a decimal comma, and dropping what follows would change the number.
+  const otherwise =
+    columns === 1
+      ? `name a separator that the file lacks with ${NAME_SEPARATOR}`
+      : `drop the extra fields with ${ragged}`;
+  const advice =
+    fields > columns
+      ? `Quote any field that holds ${preview(separator)}, or ${otherwise}`
+      : `The file may be cut short; if not, fill short rows with ${ragged}`;
+  return `${fault}. ${advice}. ${IF_TITLE}`;
+}
 
-export function checkSeparator(separator: string): string {
-  if (/^[^"\r\n\ufeff]$/u.test(separator)) return separator;
-  throw new UsageError(`a CSV separator is one character, and no quote or line break: not ${preview(separator)}`);
+function unnamedColumn(index: number): string {
+  return (
+    `column ${index + 1} has a value but no name in the header. ${IF_TITLE}. ` +
+    `To drop such values, use ${csvOption("ragged", "true")}`
+  );
 }

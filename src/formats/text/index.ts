@@ -10,8 +10,8 @@ import { text } from "./text-output.ts";
 import { wholeFile } from "./whole-file.ts";
 import { xml } from "./xml.ts";
 
-export type { CsvOptions, CsvRow } from "./csv.ts";
 export type { CsvOutputOptions } from "./csv-output.ts";
+export type { CsvOptions, CsvRow } from "./csv-settings.ts";
 export type { JsonlOptions } from "./jsonl.ts";
 export type { KeyValueOptions } from "./key-value.ts";
 export type { LineOptions } from "./lines.ts";

@@ -54,12 +54,16 @@ function countOf(json: string, bracket: string): number {
   return count;
 }
 
-/** Rewrites each integer beyond 2^53 that stands outside strings. */
-function replaceBigIntegers(json: string, replace: (digits: string) => string): string {
+export function isBigInteger(token: string): boolean {
+  return token.length >= LONG_DIGITS && !/[.eE]/.test(token) && !Number.isSafeInteger(Number(token));
+}
+
+/** Rewrites each `wanted` number that stands outside strings. */
+function replaceNumbers(json: string, wanted: (token: string) => boolean, replace: (token: string) => string): string {
   let replaced = "";
   let copied = 0;
   outsideStrings(json, /"|-?\d[\d.eE+-]*/g, (token, at) => {
-    if (token.length < LONG_DIGITS || /[.eE]/.test(token) || Number.isSafeInteger(Number(token))) return;
+    if (!wanted(token)) return;
     replaced += json.slice(copied, at) + replace(token);
     copied = at + token.length;
   });
@@ -68,15 +72,20 @@ function replaceBigIntegers(json: string, replace: (digits: string) => string): 
 
 /** JSON.stringify writes doubles up to 1e21 as integers, padded with zeros that a reader would take for exact digits. */
 export function withLargeDoublesAsExponents(json: string): string {
-  return /\d{16}/.test(json) ? replaceBigIntegers(json, (digits) => Number(digits).toExponential()) : json;
+  return /\d{16}/.test(json) ? replaceNumbers(json, isBigInteger, (digits) => Number(digits).toExponential()) : json;
 }
 
 /**
- * Puts right the integers that were rounded in `parsed`, which came from `json`. The text is parsed again with those
+ * Puts right the `wanted` numbers, which were rounded in `parsed`, which came from `json`. The text is parsed again with those
  * in quotes: wherever a number has become a string, that string holds the digits.
  */
-export function withExactIntegers(parsed: unknown, json: string, convert: (digits: string) => unknown): unknown {
-  const quoted = replaceBigIntegers(json, (digits) => `"${digits}"`);
+export function withExactNumbers(
+  parsed: unknown,
+  json: string,
+  wanted: (token: string) => boolean,
+  convert: (token: string) => unknown,
+): unknown {
+  const quoted = replaceNumbers(json, wanted, (token) => `"${token}"`);
   if (quoted.length === json.length) return parsed;
 
   function restore(rounded: unknown, exact: unknown): unknown {

@@ -1,6 +1,7 @@
 import { isUtf8 } from "node:buffer";
-import { ValueError } from "../../errors.ts";
-import type { OutputFormat } from "../../job/output-format.ts";
+import { preview, UsageError, ValueError } from "../../errors.ts";
+import type { OutputFormat, OutputTypes } from "../../job/output-format.ts";
+import { t } from "../../types/index.ts";
 import { misfit, printed, type Type } from "../../types/type.ts";
 import { checkWellFormed, NOT_UTF8 } from "../../types/utf8.ts";
 import { TOO_DEEP } from "../record-limit.ts";
@@ -9,11 +10,42 @@ import { lineWriter } from "./line-writer.ts";
 
 export type Encoder = (value: unknown) => string;
 
+export interface JsonlOutputOptions {
+  /** Makes each line one flat object, with these names for the fields of the key and then those of the value. */
+  readonly columns?: readonly string[];
+}
+
+/** The fields of a struct, or else the value itself. */
+function partsOf(type: Type<unknown>): Encoder[] {
+  const { shape } = type;
+  if (shape.kind !== "struct") return shape.kind === "null" ? [] : [jsonEncoder(type)];
+  return shape.fields.map(([name, field]) => {
+    const encode = fieldEncoder(name, jsonEncoder(field));
+    return (value) => encode(asStruct(type, value)[name]);
+  });
+}
+
+function flatLines(
+  types: OutputTypes<unknown, unknown>,
+  columns: readonly string[],
+): (key: unknown, value: unknown) => string {
+  const [keys, values] = [partsOf(types.key), partsOf(types.value)];
+  if (new Set(columns).size !== keys.length + values.length || columns.length > new Set(columns).size) {
+    throw new UsageError(`write.jsonl needs ${keys.length + values.length} different names, not ${preview(columns)}`);
+  }
+  const labels = columns.map((name) => `${JSON.stringify(name)}:`);
+  return (key, value) => {
+    const cells = [...keys.map((encode) => encode(key)), ...values.map((encode) => encode(value))];
+    return `{${cells.map((cell, i) => labels[i] + cell).join(",")}}`;
+  };
+}
+
 /** A line `{"key":...,"value":...}` for each record. If one side is `t.null`, the line is the other side alone. */
-export function jsonl(): OutputFormat {
+export function jsonl({ columns }: JsonlOutputOptions = {}): OutputFormat {
   return {
     joinable: true,
     open(part, types) {
+      const flat = columns && flatLines(types, columns);
       const key = jsonEncoder(types.key);
       const value = jsonEncoder(types.value);
       const kinds = [types.key.shape.kind, types.value.shape.kind];
@@ -24,7 +56,7 @@ export function jsonl(): OutputFormat {
         return kinds[1] === "null" ? keyJson : `{"key":${keyJson},"value":${valueJson}}`;
       }
       return lineWriter(part, (k, v) => {
-        const line = lineOf(k, v);
+        const line = (flat ?? lineOf)(k, v);
         // A value that t.json takes may pass the reader's limit once it stands inside a record.
         if (nestsTooDeeply(line)) throw new ValueError(TOO_DEEP);
         return line;
@@ -36,7 +68,8 @@ export function jsonl(): OutputFormat {
 /** A value as text output shows it, checked to be text that UTF-8 can hold. */
 export function textEncoder(type: Type<unknown>): Encoder {
   return (value) => {
-    const text = printed(type, value);
+    // The escapes of a label are for text output alone.
+    const text = printed(type === t.label ? t.text : type, value);
     if (type.shape.kind === "rawText" && !isUtf8(value as Uint8Array)) throw new ValueError(NOT_UTF8);
     checkWellFormed(text);
     return text;
@@ -52,6 +85,7 @@ export function jsonEncoder(type: Type<unknown>): Encoder {
     case "long":
     case "vlong":
     case "bigint":
+    case "decimal":
       return (value) => printed(type, value);
     case "json":
       return (value) => withLargeDoublesAsExponents(printed(type, value));

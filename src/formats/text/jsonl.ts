@@ -1,17 +1,13 @@
-import { RecordError } from "../../errors.ts";
 import type { Batch, InputFormat } from "../../job/input-format.ts";
-import { TOO_DEEP } from "../record-limit.ts";
+import { type FieldOptions, type FieldSpecs, hasFields, type RowOf } from "../fields/fields.ts";
+import type { TableFormat } from "../fields/with-fields.ts";
 import { BlockDecoder } from "./block-decoder.ts";
-import { hasLongDigitRun, nestsTooDeeply, withExactIntegers } from "./json-guards.ts";
+import { hasLongDigitRun } from "./json-guards.ts";
+import { BIG_INTEGERS, type BigIntegers, parseJson, withBigIntegers } from "./json-parser.ts";
+import { jsonlWithFields } from "./jsonl-fields.ts";
 import { type LineCursor, lineFormat, plainLines } from "./lines.ts";
-import { type Schema, shortened, validated } from "./schema.ts";
-import { oneOf, optionOf } from "./settings.ts";
-
-/** Making a bigint takes more than linear time. */
-const MAX_DIGITS = 4096;
-
-const BIG_INTEGERS = ["bigint", "string", "number"] as const;
-type BigIntegers = (typeof BIG_INTEGERS)[number];
+import { type Schema, validated } from "./schema.ts";
+import { oneOf } from "./settings.ts";
 
 export interface JsonlOptions<T> {
   /** Checks each record, and gives it its type. */
@@ -21,8 +17,12 @@ export interface JsonlOptions<T> {
 }
 
 /** A JSON value on each line, with its byte offset. Blank lines are passed over. */
-export function jsonl<T = unknown>(given: Schema<T> | JsonlOptions<T> = {}): InputFormat<number, T> {
-  const { schema, bigIntegers = "bigint" }: JsonlOptions<T> = "~standard" in given ? { schema: given } : given;
+export function jsonl<const F extends FieldSpecs>(options: FieldOptions<F>): TableFormat<RowOf<F>>;
+export function jsonl<T = unknown>(given?: Schema<T> | JsonlOptions<T>): InputFormat<number, T>;
+export function jsonl(given: object = {}): InputFormat<number, unknown> {
+  const options: JsonlOptions<unknown> = "~standard" in given ? { schema: given as Schema<unknown> } : given;
+  if (hasFields(options)) return jsonlWithFields(options);
+  const { schema, bigIntegers = "bigint" } = options;
   return lineFormat(plainLines, (conf) => {
     const chosen = oneOf("bigIntegers", conf.get("howdah.jsonl.bigIntegers") ?? bigIntegers, BIG_INTEGERS);
     return (lines) => new JsonLines(lines, schema, chosen);
@@ -62,33 +62,14 @@ class JsonLines<T> implements Batch<number, T> {
       // `trim` also takes the byte order marks of files that were joined.
       if (bytes[start] !== 0x7b) json = json.trim();
       if (json === "") continue;
-      let value = this.#parse(json);
+      let value = parseJson(json, offset);
       if (this.#bigIntegers !== "number" && hasLongDigitRun(bytes, start, end)) {
-        value = withExactIntegers(value, json, (digits) => this.#bigInteger(digits));
+        value = withBigIntegers(value, json, this.#bigIntegers, offset);
       }
       this.key = offset;
       this.value = this.#schema ? validated(this.#schema, value, offset) : (value as T);
       return true;
     }
     return false;
-  }
-
-  #parse(json: string): unknown {
-    if (nestsTooDeeply(json)) throw new RecordError(TOO_DEEP, this.offset, json);
-    try {
-      return JSON.parse(json);
-    } catch (error) {
-      const reason = /^[[{]\s*$|^\[\s*\{.*,\s*$/.test(json.slice(0, 4096))
-        ? "a value runs over several lines. JSON Lines has one on each, as `jq -c` writes them"
-        : shortened((error as Error).message);
-      throw new RecordError(`the line is not JSON: ${reason}`, this.offset, json);
-    }
-  }
-
-  #bigInteger(digits: string): bigint | string {
-    if (this.#bigIntegers === "string") return digits;
-    if (digits.length <= MAX_DIGITS) return BigInt(digits);
-    const option = optionOf("jsonl", "bigIntegers", "string");
-    throw new RecordError(`an integer has over ${MAX_DIGITS} digits. Read it as text with ${option}`, this.offset);
   }
 }

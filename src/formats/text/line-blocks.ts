@@ -33,6 +33,12 @@ export function shareOf(file: InputFile, { start, end }: Split, { delimiter }: L
   return { chunks: file.text(start), start, skipsFirst: start > 0, lastOffset: end + (delimiter?.length ?? 1) - 1 };
 }
 
+/** Where the last line of a block that starts at or before `lastOffset` ends. */
+export function endOfShare({ bytes, offset }: Block, lastOffset: number, ending: LineEnding): number {
+  const last = Math.min(lastOffset - offset, bytes.length);
+  return last + (ending.endOfFirstLine(bytes.subarray(last)) || bytes.length - last);
+}
+
 /** The last block may run past the share. The file's last line may have no ending. */
 export async function* lineBlocks(share: Share, { ending, limit }: LineRules): AsyncIterable<Block> {
   const { lastOffset } = share;

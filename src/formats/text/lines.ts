@@ -4,7 +4,7 @@ import type { Spans } from "../../kernels/scanning.ts";
 import { nextLines } from "../../kernels/scanning.ts";
 import { recordLimit, recordTooLong } from "../record-limit.ts";
 import { BlockDecoder } from "./block-decoder.ts";
-import { type Block, type LineRules, lineBlocks, shareOf } from "./line-blocks.ts";
+import { type Block, endOfShare, type LineRules, lineBlocks, shareOf } from "./line-blocks.ts";
 import { ANY_NEWLINE, Delimiter } from "./line-endings.ts";
 import { getCharacters } from "./settings.ts";
 import { BOM } from "./text-range.ts";
@@ -77,8 +77,7 @@ export class LineCursor {
     const { bytes } = this;
     const { ending, limit } = this.#rules;
     if ((ending.delimiter ?? "\n") !== "\n" || bytes.length > limit) return undefined;
-    const last = Math.min(this.#lastOffset - this.#blockOffset, bytes.length);
-    const end = last + (ending.endOfFirstLine(bytes.subarray(last)) || bytes.length - last);
+    const end = endOfShare({ bytes, offset: this.#blockOffset }, this.#lastOffset, ending);
     return { bytes, start: this.#position, end, anyEnding: !ending.delimiter };
   }
 }

@@ -4,9 +4,17 @@ import type { Configuration } from "../../job/configuration.ts";
 
 const ESCAPES: Readonly<Record<string, string>> = { "\\t": "\t", "\\n": "\n", "\\r": "\r", "\\\\": "\\" };
 
-/** A separator or delimiter. Control characters are hard to type in a shell, so `\t`, `\n` and `\r` stand for them. */
+/** A separator or delimiter. Control characters are hard to type in a shell, so `\t`, `\n`, `\r` and `\001` stand for them. */
 export function getCharacters(conf: Configuration, key: string): string | undefined {
-  return conf.get(key)?.replace(/\\[tnr\\]/g, (sequence) => ESCAPES[sequence]!);
+  const typed = conf.get(key);
+  return typed && unescapeCharacters(typed);
+}
+
+export function unescapeCharacters(typed: string): string {
+  return typed.replace(
+    /\\(?:[tnr\\]|0[0-3][0-7])/g,
+    (code) => ESCAPES[code] ?? String.fromCharCode(Number.parseInt(code.slice(1), 8)),
+  );
 }
 
 export function oneOf<const T extends string>(name: string, value: string, choices: readonly T[]): T {

@@ -1,6 +1,9 @@
 import { UsageError } from "../../errors.ts";
 import type { Configuration } from "../../job/configuration.ts";
 import type { InputFormat } from "../../job/input-format.ts";
+import { type FieldOptions, type FieldSpecs, hasFields, type RowOf } from "../fields/fields.ts";
+import type { NamedCells } from "../fields/names.ts";
+import { type TableFormat, withFields } from "../fields/with-fields.ts";
 import { recordLimit } from "../record-limit.ts";
 import { FramedBatch, framedBlocks, framedSplits } from "./framing.ts";
 import { textRange } from "./text-range.ts";
@@ -17,7 +20,9 @@ export interface XmlOptions {
 }
 
 /** Each element of a name, at any depth, with its byte offset. */
-export function xml(given: string | XmlOptions): InputFormat<number, XmlElement> {
+export function xml<const F extends FieldSpecs>(options: XmlOptions & FieldOptions<F>): TableFormat<RowOf<F>>;
+export function xml(given: string | XmlOptions): InputFormat<number, XmlElement>;
+export function xml(given: string | XmlOptions): InputFormat<number, unknown> {
   const options: Partial<XmlOptions> = typeof given === "string" ? { element: given } : { ...given };
 
   function elementOf(conf: Configuration): string {
@@ -43,7 +48,37 @@ export function xml(given: string | XmlOptions): InputFormat<number, XmlElement>
       }
     },
   };
-  return format;
+  if (!hasFields(options)) return format;
+  return withFields(options, {
+    format,
+    isText: true,
+    cellsOf: (record) => cellsOf(record as XmlElement),
+    refuseEmpty({ name, size }, conf) {
+      if (size === 0 || !options.asFlags) return;
+      const advice = "Name the element of its rows with --element, or allow files without rows with --sparse";
+      throw new UsageError(`${name} has no <${elementOf(conf)}>. ${advice}`);
+    },
+  });
+}
+
+/** What a record's own text is called. No attribute or child can have this name. */
+const OWN_TEXT = "#text";
+
+/** Attributes, and children by name. A name that comes twice has a list. */
+function cellsOf({ attributes, children, text }: XmlElement): NamedCells {
+  const cells: Record<string, unknown> = Object.assign(Object.create(null), attributes);
+  const add = (name: string, cell: unknown): void => {
+    const earlier = cells[name];
+    if (Array.isArray(earlier)) earlier.push(cell);
+    else cells[name] = earlier === undefined ? cell : [earlier, cell];
+  };
+  for (const child of children) {
+    add(child.name, child.children.length > 0 ? cellsOf(child) : child.text);
+    if (child.children.length > 0) continue;
+    for (const [name, value] of Object.entries(child.attributes)) add(`${child.name}.${name}`, value);
+  }
+  if (children.length === 0 && text !== "") cells[OWN_TEXT] = text;
+  return cells;
 }
 
 function entitiesIn(conf: Configuration): Record<string, string> {

@@ -1,21 +1,42 @@
 // Describes the folds whose states are only sums, minima and maxima of integers, so that the kernels can do their work.
 // Such a state is a row of cells, which can be folded in any order: see kernels/layout.ts.
-
-import { CELL_BYTES, MAX_CELLS, MIN, PRINT_DATE, PRINT_INT, PRINT_LONG, SUM } from "../../kernels/layout.ts";
+import {
+  CELL_BYTES,
+  CELL_PRESENT,
+  CELL_VALUE,
+  MAX_CELLS,
+  MIN,
+  PRINT_DATE,
+  PRINT_DECIMAL,
+  PRINT_INT,
+  PRINT_LONG,
+  PRINT_UNLESS_ZERO,
+  SUM,
+} from "../../kernels/layout.ts";
 import type { ByteReader } from "../../types/byte-reader.ts";
 import type { ByteWriter } from "../../types/byte-writer.ts";
 import { t } from "../../types/index.ts";
-import type { Type } from "../../types/type.ts";
+import type { Codec, Type } from "../../types/type.ts";
 import type { Fold } from "./aggregator.ts";
 
 /** A piece of a result as text output prints it: a separator, or one of the cells. */
 export type PrintedCell = string | { readonly instruction: number; readonly cell: number };
 
+/** Where the kernels find a cell in a row of a table: CELL_ONE or one of its like, and the fields down to the value. */
+export interface CellSource {
+  readonly step: number;
+  readonly path: readonly string[];
+}
+
 export interface Cells<V, S> {
   /** SUM, MIN or MAX for each cell. */
   readonly codes: readonly number[];
+  readonly sources: readonly CellSource[];
+  /** Set if some values have no row. Their states cross the shuffle as they would without cells. */
+  readonly fits?: ((value: V) => boolean) | undefined;
   /** Writes the row of one value, which has been checked against its type. */
   write(value: V, out: ByteWriter): void;
+  /** It must also take the row of no values. */
   read(input: ByteReader): S;
   /** Set if the result prints as these, with nothing worked out. */
   readonly printed: readonly PrintedCell[] | undefined;
@@ -25,7 +46,7 @@ export interface Cells<V, S> {
 const DESCRIPTIONS = new WeakMap<object, Cells<unknown, unknown>>();
 
 export function withCells<V, S, R>(fold: Fold<V, S, R>, cells: Cells<V, S> | undefined): Fold<V, S, R> {
-  if (cells && cells.codes.length <= MAX_CELLS) DESCRIPTIONS.set(fold, cells);
+  if (cells && cells.codes.length <= MAX_CELLS) DESCRIPTIONS.set(fold, cells as Cells<unknown, unknown>);
   return fold;
 }
 
@@ -33,24 +54,31 @@ export function cellsOf<V, S>(fold: Fold<V, S, unknown>): Cells<V, S> | undefine
   return DESCRIPTIONS.get(fold) as Cells<V, S> | undefined;
 }
 
-function writeCell(value: number, out: ByteWriter): void {
+export function writeCell(value: number, out: ByteWriter): void {
   const at = out.extend(CELL_BYTES);
   out.view.setFloat64(at, value, true);
 }
 
-const readCell = (input: ByteReader): number => input.view.getFloat64(input.skip(CELL_BYTES), true);
+export const readCell = (input: ByteReader): number => input.view.getFloat64(input.skip(CELL_BYTES), true);
 
 /** How the kernels print a value of one of our own types. A job's copy of a type may print otherwise. */
 export function instructionFor(type: Type<unknown>): number | undefined {
   if (type === t.long || type === t.vlong) return PRINT_LONG;
-  return type === t.int || type === t.vint ? PRINT_INT : type === t.date ? PRINT_DATE : undefined;
+  if (type === t.date || type === t.timestamp) return PRINT_DATE;
+  return type === t.int || type === t.vint ? PRINT_INT : type === t.decimal ? PRINT_DECIMAL : undefined;
 }
 
 /** A state that is one integer, which is also the result, as a value of `result`. */
-export function oneCell<V>(code: number, result: Type<unknown>, integerOf: (value: V) => number): Cells<V, number> {
+export function oneCell<V>(
+  code: number,
+  result: Type<unknown>,
+  integerOf: (value: V) => number,
+  step = CELL_VALUE,
+): Cells<V, number> {
   const instruction = instructionFor(result);
   return {
     codes: [code],
+    sources: [{ step, path: [] }],
     write: (value, out) => writeCell(integerOf(value), out),
     read: readCell,
     printed: instruction === undefined ? undefined : [{ instruction, cell: 0 }],
@@ -66,8 +94,11 @@ export function joinedCells(parts: readonly Cells<unknown, unknown>[], separator
     );
     return moved && [...(i > 0 ? [separator] : []), ...moved];
   });
+  const choosy = parts.filter(({ fits }) => fits);
   return {
     codes: parts.flatMap(({ codes }) => codes),
+    sources: parts.flatMap(({ sources }) => sources),
+    fits: choosy.length > 0 ? (value) => choosy.every(({ fits }) => fits!(value)) : undefined,
     write(value, out) {
       for (const part of parts) part.write(value, out);
     },
@@ -76,20 +107,36 @@ export function joinedCells(parts: readonly Cells<unknown, unknown>[], separator
   };
 }
 
-/** For values that may be null. One more cell counts those that are not, and with none the state is `none`. */
+/** For values that may be null. With only those, the state is `none`. */
 export function cellsOfPresent<V, S>(cells: Cells<V, S>, none: S): Cells<V | null, S> {
+  const { codes, sources, fits, printed } = cells;
+  // A minimum or maximum of no values is infinite. Any other row needs one more cell, which counts the values.
+  const counts = (codes[0] ?? SUM) === SUM;
   return {
-    codes: [...cells.codes, SUM],
+    codes: counts ? [...codes, SUM] : codes,
+    sources: counts ? [...sources, { step: CELL_PRESENT, path: [] }] : sources,
+    fits: fits && ((value) => value === null || fits(value)),
     write(value, out) {
       if (value === null) writeEmptyCells(cells, out);
       else cells.write(value, out);
-      writeCell(value === null ? 0 : 1, out);
+      if (counts) writeCell(value === null ? 0 : 1, out);
     },
     read(input) {
+      const first = input.view.getFloat64(input.position, true);
       const state = cells.read(input);
-      return readCell(input) > 0 ? state : none;
+      return (counts ? readCell(input) > 0 : Number.isFinite(first)) ? state : none;
     },
-    printed: undefined,
+    printed: printed && counts ? [{ instruction: PRINT_UNLESS_ZERO, cell: codes.length }, ...printed] : printed,
+  };
+}
+
+/** Reads the states of a fold as they cross the shuffle: a row of cells, or a NaN and a state that has none. */
+export function stateReader<S>({ fits, read }: Cells<never, S>, state: Codec<S>): Codec<S>["read"] {
+  if (!fits) return read;
+  return (input) => {
+    if (!Number.isNaN(input.view.getFloat64(input.position, true))) return read(input);
+    readCell(input);
+    return state.read(input);
   };
 }
 

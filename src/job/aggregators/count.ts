@@ -1,11 +1,11 @@
-import { SUM } from "../../kernels/layout.ts";
+import { CELL_ONE, CELL_PRESENT, SUM } from "../../kernels/layout.ts";
 import { t } from "../../types/index.ts";
 import type { Aggregator, Always, Fold } from "./aggregator.ts";
 import { oneCell, withCells } from "./cells.ts";
 import { presentType } from "./missing.ts";
 import { NUMBER_BYTES } from "./state-bytes.ts";
 
-function counter(amountOf: (value: unknown) => number): Fold<unknown, number, number> {
+function counter(step: number, amountOf: (value: unknown) => number): Fold<unknown, number, number> {
   const fold: Fold<unknown, number, number> = {
     state: t.vlong,
     result: t.long,
@@ -15,11 +15,11 @@ function counter(amountOf: (value: unknown) => number): Fold<unknown, number, nu
     merge: (seen, more) => seen + more,
     finish: (seen) => seen,
   };
-  return withCells(fold, oneCell(SUM, t.long, amountOf));
+  return withCells(fold, oneCell(SUM, t.long, amountOf, step));
 }
 
-const everyValue = counter(() => 1);
-const presentValues = counter((value) => (value === null ? 0 : 1));
+const everyValue = counter(CELL_ONE, () => 1);
+const presentValues = counter(CELL_PRESENT, (value) => (value === null ? 0 : 1));
 
 /** The number of values, missing ones too: SQL's `COUNT(*)`. */
 export function count(): Aggregator<unknown, Always<number>> {

@@ -3,8 +3,9 @@ import { t } from "../../types/index.ts";
 import type { Type } from "../../types/type.ts";
 import type { Aggregator, Fold, SameAsValue } from "./aggregator.ts";
 import { oneCell, withCells } from "./cells.ts";
+import { decimalExtreme } from "./decimals.ts";
 import { ofPresent } from "./missing.ts";
-import { isFloating, isInteger, nearestDate, overDates } from "./numeric.ts";
+import { isDecimal, isFloating, isInteger, nearestDate, overDates } from "./numeric.ts";
 import { NUMBER_BYTES } from "./state-bytes.ts";
 
 /** Keeps whichever of two values `pick` prefers. */
@@ -35,11 +36,12 @@ function extreme(sign: 1 | -1, pickInteger: (a: number, b: number) => number): A
         picking(type as Type<number>, pickInteger),
         oneCell(code, type, (value) => value),
       );
+    if (isDecimal(type)) return decimalExtreme(type, code);
     // There is nothing to keep but the key, which makes this the way to drop repeats.
     if (type === t.null)
       return withCells(
         picking(t.null, () => null),
-        { codes: [], write() {}, read: () => null, printed: [] },
+        { codes: [], sources: [], write() {}, read: () => null, printed: [] },
       );
     return picking(type, (best, other) => (sign * type.compare(other, best) > 0 ? other : best));
   });

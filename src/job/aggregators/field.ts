@@ -52,7 +52,12 @@ export function field<Name extends string, V, Rule extends ResultRule>(
       const cells = cellsOf(fold);
       return withCells(
         { ...fold, start: (row) => fold.start(pick(row)), add: (state, row) => fold.add(state, pick(row)) },
-        cells && { ...cells, write: (row, out) => cells.write(pick(row), out) },
+        cells && {
+          ...cells,
+          sources: cells.sources.map(({ step, path }) => ({ step, path: [name, ...path] })),
+          fits: cells.fits && ((row) => cells.fits!(pick(row))),
+          write: (row, out) => cells.write(pick(row), out),
+        },
       );
     },
   };

@@ -1,9 +1,22 @@
+import { CELL_PRESENT, CELL_VALUE, SUM } from "../../kernels/layout.ts";
+import type { Decimal } from "../../types/decimal.ts";
 import { t } from "../../types/index.ts";
 import type { Aggregator, Fold, ResultRule } from "./aggregator.ts";
+import { readCell, withCells, writeCell } from "./cells.ts";
+import { decimalMean } from "./decimals.ts";
 import { Dyadic } from "./dyadic.ts";
 import { EXACT_SUM_BYTES, ExactSum, exactSum } from "./exact-sum.ts";
 import { ofPresent } from "./missing.ts";
-import { ascending, type Between, isFloating, type Numeric, nearestDate, numeric, overDates } from "./numeric.ts";
+import {
+  ascending,
+  type Between,
+  isDecimal,
+  isFloating,
+  type Numeric,
+  nearestDate,
+  numeric,
+  overDates,
+} from "./numeric.ts";
 import { NUMBER_BYTES, objectBytes } from "./state-bytes.ts";
 import { addExactly, type Total, total } from "./sum.ts";
 
@@ -66,10 +79,27 @@ const doubles: Summation<ExactSum> = {
   divide: (sum, count) => sum.rounded(count),
 };
 
-/** The double nearest to the true mean. The mean of dates is a date. */
-export function mean(): Aggregator<Numeric | Date | null, BetweenValues> {
-  return ofPresent((type) => {
-    if (ascending(type).shape.kind === "date") return overDates(meanBy(integers), t.date, nearestDate);
-    return isFloating(numeric("mean", type, "numbers or dates")) ? meanBy(doubles) : meanBy(integers);
+/** The mean of values that are integers, or stand for them. */
+function withMeanCells<V, R>(fold: Fold<V, Counted<Total>, R>, integerOf: (value: V) => number): typeof fold {
+  return withCells(fold, {
+    codes: [SUM, SUM],
+    sources: [CELL_PRESENT, CELL_VALUE].map((step) => ({ step, path: [] })),
+    write(value, out) {
+      writeCell(1, out);
+      writeCell(integerOf(value), out);
+    },
+    read: (input) => ({ count: readCell(input), sum: readCell(input) }),
+    printed: undefined,
+  });
+}
+
+/** The double nearest to the true mean. The mean of dates is a date, and that of Decimals a Decimal. */
+export function mean(): Aggregator<Numeric | Decimal | Date | null, BetweenValues> {
+  return ofPresent((given) => {
+    const type = ascending(given);
+    if (isDecimal(type)) return decimalMean(type);
+    if (type.shape.kind === "date") return withMeanCells(overDates(meanBy(integers), t.date, nearestDate), Number);
+    if (isFloating(numeric("mean", given, "numbers or dates"))) return meanBy(doubles);
+    return isInteger(type) ? withMeanCells(meanBy(integers), Number) : meanBy(integers);
   });
 }

@@ -1,5 +1,7 @@
 // Which types hold numbers, and how dates pass for them.
+
 import { UsageError } from "../../errors.ts";
+import type { Decimal } from "../../types/decimal.ts";
 import type { Type } from "../../types/type.ts";
 import type { Fold } from "./aggregator.ts";
 
@@ -11,6 +13,10 @@ export function isInteger({ shape: { kind } }: Type<unknown>): boolean {
 
 export function isFloating({ shape: { kind } }: Type<unknown>): boolean {
   return kind === "float" || kind === "double";
+}
+
+export function isDecimal(type: Type<unknown>): type is Type<Decimal> {
+  return type.shape.kind === "decimal" || type.shape.kind === "timestamp";
 }
 
 /** The type without `t.desc`, which means nothing to arithmetic. */
@@ -41,4 +47,4 @@ export function nearestDate(milliseconds: number): Date {
 }
 
 /** What lies between values of `V`: a date between dates, and a number between numbers. */
-export type Between<V> = V extends Date ? Date : V extends null ? null : number;
+export type Between<V> = V extends Date ? Date : V extends Decimal ? Decimal : V extends null ? null : number;

@@ -1,6 +1,8 @@
 // The quantile q of n sorted values lies at rank q (n - 1), counted from 0. Between two ranks it is interpolated,
 // as by SQL's PERCENTILE_CONT.
+
 import { preview, UsageError } from "../../errors.ts";
+import type { Decimal } from "../../types/decimal.ts";
 import { t } from "../../types/index.ts";
 import type { Type } from "../../types/type.ts";
 import type { Aggregator, ResultRule } from "./aggregator.ts";
@@ -8,7 +10,7 @@ import { bagFold, type Sorted } from "./bag.ts";
 import { Dyadic } from "./dyadic.ts";
 import type { BetweenValues } from "./mean.ts";
 import { ofPresent } from "./missing.ts";
-import { ascending, type Between, type Numeric, nearestDate, numeric, overDates } from "./numeric.ts";
+import { ascending, type Between, isDecimal, type Numeric, nearestDate, numeric, overDates } from "./numeric.ts";
 
 type ListBetween<V> = V extends null ? null : Between<V>[];
 
@@ -45,8 +47,17 @@ function interpolate(low: Numeric, high: Numeric, { part, whole }: Fraction): nu
     .over(whole);
 }
 
+/** The same point, exactly. The fraction's whole is a power of ten. */
+function interpolateDecimals(low: Decimal, high: Decimal, { part, whole }: Fraction): Decimal {
+  return part === 0n ? low : low.plus(high.minus(low).times(`${part}e-${`${whole}`.length - 1}`));
+}
+
 /** Finds every quantile in one pass. */
-function select(values: Sorted<Numeric>, fractions: readonly Fraction[]): number[] {
+function select<V, R>(
+  values: Sorted<V>,
+  fractions: readonly Fraction[],
+  between: (low: V, high: V, way: Fraction) => R,
+): R[] {
   const last = BigInt(values.size - 1);
   const places = fractions
     .map(({ part, whole }, index) => ({
@@ -55,13 +66,13 @@ function select(values: Sorted<Numeric>, fractions: readonly Fraction[]): number
       way: { part: (part * last) % whole, whole },
     }))
     .sort((a, b) => b.upperRank - a.upperRank);
-  const results = fractions.map(() => 0);
-  let previous: Numeric = 0;
+  const results = new Array<R>(fractions.length);
+  let previous: V | undefined;
   let rank = 0;
   for (const value of values) {
     while (places.at(-1)?.upperRank === rank) {
       const { index, way } = places.pop()!;
-      results[index] = interpolate(way.part === 0n ? value : previous, value, way);
+      results[index] = between(way.part === 0n ? value : previous!, value, way);
     }
     if (places.length === 0) break;
     previous = value;
@@ -82,27 +93,35 @@ const LIST: Layout = { type: (item) => t.list(item), value: (items) => items };
 function ranking<V, Rule extends ResultRule>(name: string, qs: readonly number[], layout: Layout): Aggregator<V, Rule> {
   const fractions = qs.map((q) => decimal(name, q));
   return ofPresent((type) => {
-    if (ascending(type).shape.kind === "date") {
-      const times = bagFold(t.long, "needed", t.list(t.double), (values) => select(values, fractions));
+    const plain = ascending(type);
+    if (isDecimal(plain)) {
+      return bagFold(plain, "needed", layout.type(plain), (values) =>
+        layout.value(select(values, fractions, interpolateDecimals)),
+      );
+    }
+    if (plain.shape.kind === "date") {
+      const times = bagFold(t.long, "needed", t.list(t.double), (values) => select(values, fractions, interpolate));
       return overDates(times, layout.type(t.date), (found) => layout.value(found.map(nearestDate)));
     }
     const numbers = numeric(name, type, "numbers or dates");
-    return bagFold(numbers, "needed", layout.type(t.double), (values) => layout.value(select(values, fractions)));
+    return bagFold(numbers, "needed", layout.type(t.double), (values) =>
+      layout.value(select(values, fractions, interpolate)),
+    );
   });
 }
 
 /** The middle value, or the mean of the middle two. Exact, in bounded memory. */
-export function median(): Aggregator<Numeric | Date | null, BetweenValues> {
+export function median(): Aggregator<Numeric | Decimal | Date | null, BetweenValues> {
   return ranking("median", [0.5], SINGLE);
 }
 
 /** The value that a fraction `q` of the values lie below: 0.95 is the 95th percentile. Exact, in bounded memory. */
-export function quantile(q: number): Aggregator<Numeric | Date | null, BetweenValues> {
+export function quantile(q: number): Aggregator<Numeric | Decimal | Date | null, BetweenValues> {
   return ranking("quantile", [q], SINGLE);
 }
 
 /** A list of quantiles, for the cost of one. */
-export function quantiles(qs: readonly number[]): Aggregator<Numeric | Date | null, ListBetweenValues> {
+export function quantiles(qs: readonly number[]): Aggregator<Numeric | Decimal | Date | null, ListBetweenValues> {
   if (!Array.isArray(qs) || qs.length === 0) {
     throw new UsageError(`agg.quantiles() takes a list of fractions, such as [0.5, 0.95], not ${preview(qs)}`);
   }

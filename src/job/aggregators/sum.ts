@@ -1,11 +1,13 @@
 import { ValueError } from "../../errors.ts";
 import { SUM } from "../../kernels/layout.ts";
+import type { Decimal } from "../../types/decimal.ts";
 import type { Codec, Type } from "../../types/type.ts";
 import type { Aggregator, Fold, SameAsValue } from "./aggregator.ts";
 import { oneCell, withCells } from "./cells.ts";
+import { decimalSum } from "./decimals.ts";
 import { EXACT_SUM_BYTES, ExactSum, exactSum, wideInteger } from "./exact-sum.ts";
 import { ofPresent } from "./missing.ts";
-import { isFloating, numeric } from "./numeric.ts";
+import { ascending, isFloating, numeric } from "./numeric.ts";
 import { NUMBER_BYTES } from "./state-bytes.ts";
 
 /** A running total is a number while that is exact. It may pass 2^53 and come back, depending on the splits. */
@@ -66,8 +68,9 @@ function floatingSum(type: Type<number>): Fold<number, ExactSum, number> {
 }
 
 /** The sum, in the type of the values. Doubles are added exactly and rounded once. */
-export function sum(): Aggregator<number | bigint | null, SameAsValue> {
+export function sum(): Aggregator<number | bigint | Decimal | null, SameAsValue> {
   return ofPresent((given) => {
+    if (ascending(given).shape.kind === "decimal") return decimalSum(ascending(given) as Type<Decimal>);
     const type = numeric("sum", given);
     return isFloating(type) ? floatingSum(type as Type<number>) : integerSum(type);
   });

@@ -1,13 +1,16 @@
 // The textbook formula, (n Σx² - (Σx)²) / n², is unstable only because its sums are rounded. These sums are exact,
 // so nothing cancels; and unlike Welford's running mean, they do not depend on the order of the values.
+
 import { preview, UsageError } from "../../errors.ts";
+import type { Decimal } from "../../types/decimal.ts";
 import { t } from "../../types/index.ts";
 import type { Codec } from "../../types/type.ts";
-import type { Aggregator, Always, Fold, OrMissing } from "./aggregator.ts";
+import type { Aggregator, Fold, ResultRule } from "./aggregator.ts";
+import { decimalSpread } from "./decimals.ts";
 import { Dyadic } from "./dyadic.ts";
 import { EXACT_SUM_BYTES, ExactSum, exactSum, wideInteger } from "./exact-sum.ts";
 import { ofPresent } from "./missing.ts";
-import { type Numeric, numeric } from "./numeric.ts";
+import { ascending, type Numeric, numeric } from "./numeric.ts";
 import { NUMBER_BYTES, objectBytes } from "./state-bytes.ts";
 
 /** Between these, a square is exactly the sum of two doubles. Beyond them it could underflow or overflow. */
@@ -78,14 +81,17 @@ const moments: Codec<Moments> = {
 /** Whether the values are a sample, which divides by n - 1, or the whole population, which divides by n. */
 export type Basis = "sample" | "population";
 
+type SpreadOf<V> = V extends Decimal ? Decimal : V extends null ? null : number;
+
 /** A sample of one value has no spread. */
-type Spread<B extends Basis> = Aggregator<
-  Numeric | null,
-  [B] extends ["population"] ? OrMissing<number> : Always<number | null>
->;
+export interface SpreadRule<B extends Basis> extends ResultRule {
+  readonly result: SpreadOf<this["value"]> | ([B] extends ["population"] ? never : null);
+}
+
+type Spread<B extends Basis> = Aggregator<Numeric | Decimal | null, SpreadRule<B>>;
 
 function spread<B extends Basis>(
-  name: string,
+  name: "variance" | "stddev",
   basis: Basis,
   round: (scatter: Dyadic, divisor: bigint) => number,
 ): Spread<B> {
@@ -107,6 +113,7 @@ function spread<B extends Basis>(
     },
   };
   return ofPresent((type) => {
+    if (ascending(type).shape.kind === "decimal") return decimalSpread(name, basis === "sample");
     numeric(name, type);
     return fold;
   });

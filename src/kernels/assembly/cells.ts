@@ -7,10 +7,11 @@ function isExact(sum: f64): bool {
   return abs(sum) <= f64.MAX_SAFE_INTEGER;
 }
 
-/** Folds one row into another, unless a sum would pass 2^53. Such rows stay apart, for JavaScript to add as bigints. */
+/** Folds one row into another, unless a sum would pass 2^53 or one starts with NaN. Those are left to JavaScript. */
 export function foldRow(into: usize, from: usize, codes: u32): bool {
   for (let rest = codes, at: usize = 0; rest; rest >>>= 2, at += CELL_BYTES) {
-    if ((rest & 3) === SUM && !isExact(load<f64>(into + at) + load<f64>(from + at))) return false;
+    const sum = load<f64>(into + at) + load<f64>(from + at);
+    if ((rest & 3) === SUM ? !isExact(sum) : Number.isNaN(sum)) return false;
   }
   for (let rest = codes, at: usize = 0; rest; rest >>>= 2, at += CELL_BYTES) {
     const own = load<f64>(into + at);

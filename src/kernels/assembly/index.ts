@@ -26,8 +26,12 @@ export {
 } from "./buffer";
 export { results } from "./bytes";
 export { foldPairs } from "./cells";
+export { convertColumn } from "./convert";
+export { findCsvRows, markTotals, skipCsvRows } from "./csv";
 export { gatherGroups, logValues } from "./groups";
+export { findJsonRows } from "./json";
 export { carryOver, feed, merge, mergerBytes, openMerger, setRange } from "./merge";
+export { makePairs } from "./pairs";
 export { printPairs } from "./print";
 export { makeEntries, placeGroups, sortEntries, takeSorted } from "./sort";
 export { addTallies, growTable, lookUp, seedTable, tallyPairs } from "./table";

@@ -2,11 +2,28 @@
 //
 // It stops at a pair that needs more thought, such as a key with a line break or a sum that does not fit its type.
 // The caller then takes that pair through the job's types, which know what to say.
-import { CELL_BYTES, FROM_KEY, PRINT_BYTE, PRINT_DATE, PRINT_END, PRINT_INT, PRINT_KEY } from "../layout";
+import {
+  BILLION,
+  CELL_BYTES,
+  FROM_KEY,
+  LABEL_EMPTY,
+  LABEL_NUMBER,
+  LABEL_PLAIN,
+  LABEL_TEXT,
+  PRINT_BYTE,
+  PRINT_DATE,
+  PRINT_DECIMAL,
+  PRINT_DECIMAL_SUM,
+  PRINT_END,
+  PRINT_INT,
+  PRINT_KEY,
+  PRINT_LABEL,
+  PRINT_UNLESS_ZERO,
+} from "../layout";
 import { keySpan, markOf, valueSpan } from "./batch";
 import { results } from "./bytes";
+import { BACKSLASH, byteAt, MINUS, POINT, SPACE, ZERO } from "./rows";
 
-const ZERO: u32 = 0x30;
 const DAY_MS: i64 = 86_400_000;
 /** The years 1000 to 9999, which have four digits and no sign. */
 const FIRST_MS: i64 = -30_610_224_000_000;
@@ -75,20 +92,71 @@ function integerOfKey(key: usize, length: usize): i64 {
   return length === 4 ? i64(bswap(load<i32>(key)) ^ i32.MIN_VALUE) : bswap(load<i64>(key)) ^ i64.MIN_VALUE;
 }
 
+/** Both parts may have either sign, and the billionths any size. */
+function printDecimal(out: usize, ones: i64, billionths: i64): usize {
+  ones += billionths / BILLION;
+  billionths %= BILLION;
+  const negative = ones < 0 || (ones === 0 && billionths < 0);
+  store<u8>(out, MINUS);
+  const fraction = negative ? -billionths : billionths;
+  out = printUnsigned(out + usize(negative), abs(ones) - i64(fraction < 0));
+  if (fraction === 0) return out;
+  store<u8>(out, POINT);
+  out = printDigits(out + 1, u32(fraction < 0 ? fraction + BILLION : fraction), 9);
+  while (byteAt(out - 1) === ZERO) out--;
+  return out;
+}
+
+/** Returns where it ends, or 0. */
+function printCell(out: usize, instruction: i32, cell: usize): usize {
+  const number = load<f64>(cell);
+  if (instruction === PRINT_UNLESS_ZERO) return number ? out : 0;
+  if (instruction === PRINT_DECIMAL_SUM) return printDecimal(out, i64(number), i64(load<f64>(cell, CELL_BYTES)));
+  if (instruction === PRINT_DECIMAL && number !== trunc(number)) {
+    const millionths = nearest(number * 1e6);
+    if (abs(millionths) >= 1e15 || millionths / 1e6 !== number) return 0;
+    return printDecimal(out, 0, i64(millionths) * 1000);
+  }
+  return abs(number) <= f64.MAX_SAFE_INTEGER && number === trunc(number)
+    ? printWhole(out, instruction, i64(number))
+    : 0;
+}
+
+function printWhole(out: usize, instruction: i32, value: i64): usize {
+  if (instruction === PRINT_DATE) return value >= FIRST_MS && value <= LAST_MS ? printDate(out, value) : 0;
+  return instruction === PRINT_INT && value !== i64(i32(value)) ? 0 : printInteger(out, value);
+}
+
+/** Where the text of the label at `key` ends, if it is a plain integer or needs no escape; or else 0. */
+function endOfLabel(key: usize, keyEnd: usize): usize {
+  const mark = byteAt(key++);
+  if (mark === LABEL_EMPTY) return key;
+  if (mark !== LABEL_TEXT) {
+    const end = key + usize(mark - LABEL_NUMBER);
+    return u32(mark - LABEL_NUMBER) <= 20 && end < keyEnd && byteAt(end) === LABEL_PLAIN ? end : 0;
+  }
+  while (byteAt(key) >= SPACE && byteAt(key) !== BACKSLASH) key++;
+  return load<u16>(key) === 0 ? key : 0;
+}
+
 /** Returns where the line ends, or 0. */
-function printLine(out: usize, program: usize, key: usize, keyLength: usize, cells: usize): usize {
+function printLine(out: usize, program: usize, key: usize, keyEnd: usize, cells: usize): usize {
   for (; out && load<i32>(program) !== PRINT_END; program += 8) {
     const instruction = load<i32>(program);
     const argument = load<u32>(program, 4);
     if (instruction === PRINT_BYTE) {
       store<u8>(out++, argument);
     } else if (instruction === PRINT_KEY) {
-      out = printText(out, key, keyLength, argument);
+      out = printText(out, key, keyEnd - key, argument);
+    } else if (instruction === PRINT_LABEL) {
+      const end = endOfLabel(key, keyEnd);
+      if (!end) return 0;
+      out = printText(out, key + 1, end - key - 1, argument);
+      key = end + (byteAt(key) === LABEL_TEXT ? 2 : usize(byteAt(key) !== LABEL_EMPTY));
+    } else if (argument === u32(FROM_KEY)) {
+      out = printWhole(out, instruction, integerOfKey(key, keyEnd - key));
     } else {
-      const value =
-        argument === u32(FROM_KEY) ? integerOfKey(key, keyLength) : i64(load<f64>(cells + argument * CELL_BYTES));
-      if (instruction === PRINT_DATE) out = value >= FIRST_MS && value <= LAST_MS ? printDate(out, value) : 0;
-      else out = instruction === PRINT_INT && value !== i64(i32(value)) ? 0 : printInteger(out, value);
+      out = printCell(out, instruction, cells + argument * CELL_BYTES);
     }
   }
   return out;
@@ -115,7 +183,9 @@ export function printPairs(
     const key = keySpan(batch, i).start + partitionBytes;
     const keyLength = keySpan(batch, i).end - key;
     if (out + keyLength > limit || (folded && markOf(batch, i + 1))) break;
-    const end = printLine(out, program, key, keyLength, valueSpan(batch, i).start);
+    const value = valueSpan(batch, i);
+    if (value.end > value.start && Number.isNaN(load<f64>(value.start))) break;
+    const end = printLine(out, program, key, key + keyLength, value.start);
     if (!end) break;
     out = end;
     groups += i32(!markOf(batch, i));

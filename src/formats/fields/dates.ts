@@ -1,5 +1,5 @@
 // Dates as people write them, as milliseconds since 1970. One without a zone is in UTC.
-import { type Amount, amountOf, Exact } from "./exact.ts";
+import { Decimal } from "../../types/decimal.ts";
 
 export type DateOrder = "dmy" | "mdy";
 
@@ -40,7 +40,7 @@ function midnight(year: number, month: number, day: number): number {
   return Date.UTC(year + 400, month - 1, day) - CYCLE_MS;
 }
 
-export function parseDate(text: string, order: DateOrder | undefined): { time: Amount } | "ambiguous" | undefined {
+export function parseDate(text: string, order: DateOrder | undefined): Decimal | "ambiguous" | undefined {
   const start = dayAtStart(text, order);
   if (typeof start !== "object") return start;
   const [year, month, day, length] = start;
@@ -54,19 +54,6 @@ export function parseDate(text: string, order: DateOrder | undefined): { time: A
   const hour = half ? (+hours % 12) + (/p/i.test(half) ? 12 : 0) : +hours;
   const zone = (sign === "-" ? -1 : 1) * (+zoneHours * 60 + +zoneMinutes);
   const whole = midnight(year, month, day) + ((hour * 60 + +minutes - zone) * 60 + +seconds) * 1000;
-  if (fraction.length <= 3) return { time: whole + +fraction.padEnd(3, "0") };
-  return {
-    time: amountOf(
-      Exact.of(whole)
-        .plus(new Exact(BigInt(fraction), 3 - fraction.length))
-        .toDecimal(),
-    ),
-  };
-}
-
-/** ISO 8601 in UTC, with milliseconds and any finer digits. */
-export function printDate(time: Exact): string {
-  const whole = time.floor();
-  const finer = `${time.minus(new Exact(whole))}`.slice("0.".length);
-  return new Date(Number(whole)).toISOString().replace("Z", `${finer}Z`);
+  if (fraction.length <= 3) return new Decimal(whole + +fraction.padEnd(3, "0"));
+  return new Decimal(whole).plus(`${fraction}e${3 - fraction.length}`);
 }

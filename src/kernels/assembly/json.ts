@@ -1,0 +1,211 @@
+// Checks lines of JSON, and finds the wanted members of the object on each.
+//
+// Each `after` function returns where what it has checked ends. It returns 0 for what is not JSON, and for what
+// JavaScript had better look at, such as a name in another letter case. The line is then unusual.
+import { ABSENT, ESCAPED, LITERAL, QUOTED, UNUSUAL } from "../layout";
+import { results, sharedLength } from "./bytes";
+import {
+  BACKSLASH,
+  byteAt,
+  COLON,
+  endOfLine,
+  fieldOf,
+  isDigit,
+  isLineEnd,
+  isSolid,
+  MINUS,
+  PLUS,
+  POINT,
+  QUOTE,
+  Row,
+  SPACE,
+  setField,
+  TAB,
+  ZERO,
+} from "./rows";
+
+const COMMA = 0x2c;
+const OPEN_ARRAY = 0x5b;
+const CLOSE_ARRAY = 0x5d;
+const OPEN_OBJECT = 0x7b;
+const CLOSE_OBJECT = 0x7d;
+// Four bytes each, the first lowest.
+const TRUE: u32 = 0x65757274;
+const FALSE_END: u32 = 0x65736c61;
+const NULL: u32 = 0x6c6c756e;
+const MAX_DEPTH = 100;
+
+/** A wanted member. JavaScript writes a tree of them, whose root stands for the line's object. */
+@unmanaged
+export class Member {
+  name: usize;
+  nameLength: usize;
+  /** The field that it goes into, or -1 if only its own members are wanted. */
+  field: i32;
+  /** Whether a name in another letter case is known to be another member's. */
+  exact: i32;
+  children: usize;
+  childrenEnd: usize;
+}
+
+const MEMBER_BYTES: usize = 24;
+
+/** Of the last string. */
+let stringKind = QUOTED;
+
+function afterBlanks(at: usize): usize {
+  while (byteAt(at) === SPACE || byteAt(at) === TAB) at++;
+  return at;
+}
+
+function afterEscape(at: usize): usize {
+  const byte = byteAt(at + 1);
+  if (byte !== 0x75) {
+    // After the three signs come b, f, n, r and t, as bits counted from a.
+    const isLetter = u32(byte - 0x61) < 26 && ((0xa2022 >> (byte - 0x61)) & 1) !== 0;
+    return byte === QUOTE || byte === BACKSLASH || byte === 0x2f || isLetter ? at + 2 : 0;
+  }
+  for (let i: usize = 2; i < 6; i++) {
+    if (!isDigit(byteAt(at + i)) && u32((byteAt(at + i) | 0x20) - 0x61) > 5) return 0;
+  }
+  return at + 6;
+}
+
+function afterString(at: usize): usize {
+  stringKind = QUOTED;
+  for (at++; at; ) {
+    const bytes = v128.load(at);
+    const signs = v128.or(i8x16.eq(bytes, i8x16.splat(i8(QUOTE))), i8x16.eq(bytes, i8x16.splat(i8(BACKSLASH))));
+    const found = i8x16.bitmask(v128.or(signs, i8x16.lt_u(bytes, i8x16.splat(i8(SPACE)))));
+    if (!found) {
+      at += 16;
+      continue;
+    }
+    at += ctz(found);
+    if (byteAt(at) === QUOTE) return at + 1;
+    stringKind = ESCAPED;
+    at = byteAt(at) === BACKSLASH ? afterEscape(at) : 0;
+  }
+  return 0;
+}
+
+function afterDigits(at: usize): usize {
+  if (!isDigit(byteAt(at))) return 0;
+  for (;;) {
+    const digits = i8x16.lt_u(i8x16.sub(v128.load(at), i8x16.splat(i8(ZERO))), i8x16.splat(10));
+    const count = ctz(~i8x16.bitmask(digits));
+    at += count;
+    if (count < 16) break;
+  }
+  return at;
+}
+
+function afterNumber(at: usize): usize {
+  at += usize(byteAt(at) === MINUS);
+  at = byteAt(at) === ZERO ? at + 1 : afterDigits(at);
+  if (at && byteAt(at) === POINT) at = afterDigits(at + 1);
+  if (!at || (byteAt(at) | 0x20) !== 0x65) return at;
+  return afterDigits(at + 1 + usize(byteAt(at + 1) === PLUS || byteAt(at + 1) === MINUS));
+}
+
+function afterArray(at: usize, row: Row, depth: i32): usize {
+  at = afterBlanks(at + 1);
+  if (byteAt(at) === CLOSE_ARRAY) return at + 1;
+  for (; ; at = afterBlanks(at + 1)) {
+    at = afterValue(at, row, 0, depth);
+    if (!at) return 0;
+    at = afterBlanks(at);
+    if (byteAt(at) !== COMMA) break;
+  }
+  return byteAt(at) === CLOSE_ARRAY ? at + 1 : 0;
+}
+
+/** Whether two names of one length might differ only in their letter case. */
+function mayBeAlike(a: usize, b: usize, length: usize): bool {
+  for (let i: usize = 0; i < length; i++) {
+    if ((byteAt(a + i) | 0x20) !== (byteAt(b + i) | 0x20) && (byteAt(a + i) & byteAt(b + i)) < 0x80) return false;
+  }
+  return true;
+}
+
+/** The child of that name, 0 if there is none, or 1 if JavaScript might take the name for a child's. */
+function childNamed(parent: Member, name: usize, length: usize): usize {
+  for (let at = parent.children; at < parent.childrenEnd; at += MEMBER_BYTES) {
+    const child = changetype<Member>(at);
+    if (child.nameLength === length && sharedLength(name, child.name, length) === length) return at;
+  }
+  for (let at = parent.children; at < parent.childrenEnd; at += MEMBER_BYTES) {
+    const child = changetype<Member>(at);
+    if (child.nameLength === length && !child.exact && mayBeAlike(name, child.name, length)) return 1;
+  }
+  return usize(stringKind === ESCAPED || !isSolid(name) || byteAt(name + length - 1) === SPACE);
+}
+
+function afterObject(at: usize, row: Row, member: usize, depth: i32): usize {
+  at = afterBlanks(at + 1);
+  if (byteAt(at) === CLOSE_OBJECT) return at + 1;
+  for (; ; at = afterBlanks(at + 1)) {
+    const name = at + 1;
+    at = byteAt(at) === QUOTE ? afterString(at) : 0;
+    if (!at) return 0;
+    const child = member ? childNamed(changetype<Member>(member), name, at - 1 - name) : 0;
+    at = afterBlanks(at);
+    if (child === 1 || byteAt(at) !== COLON) return 0;
+    const value = afterBlanks(at + 1);
+    at = afterValue(value, row, child, depth);
+    if (!at || (child && !keepValue(row, changetype<Member>(child), value, at))) return 0;
+    at = afterBlanks(at);
+    if (byteAt(at) !== COMMA) break;
+  }
+  return byteAt(at) === CLOSE_OBJECT ? at + 1 : 0;
+}
+
+/** False if the field has been given a value before. */
+function keepValue(row: Row, member: Member, start: usize, end: usize): bool {
+  if (member.field < 0) return true;
+  const field = fieldOf(row, member.field);
+  if (field.start) return false;
+  if (byteAt(start) === QUOTE) setField(field, start + 1, end - 1, stringKind);
+  else setField(field, start, end, load<u32>(start) === NULL ? ABSENT : LITERAL);
+  return true;
+}
+
+function afterValue(at: usize, row: Row, member: usize, depth: i32): usize {
+  const byte = byteAt(at);
+  if (byte === QUOTE) return afterString(at);
+  if (byte <= 0x39) return afterNumber(at);
+  if (depth === MAX_DEPTH) return 0;
+  if (byte === OPEN_OBJECT) return afterObject(at, row, member, depth + 1);
+  // What is wanted from inside a list is in doubt.
+  const hasChildren = member !== 0 && changetype<Member>(member).childrenEnd > changetype<Member>(member).children;
+  if (byte === OPEN_ARRAY) return hasChildren ? 0 : afterArray(at, row, depth + 1);
+  if (load<u32>(at) === TRUE || load<u32>(at) === NULL) return at + 4;
+  return byte === 0x66 && load<u32>(at, 1) === FALSE_END ? at + 5 : 0;
+}
+
+/** Finds up to `capacity` rows of `width` fields, and returns how many. It leaves in `results` where to go on from. */
+export function findJsonRows(
+  root: usize,
+  width: i32,
+  at: usize,
+  end: usize,
+  rows: usize,
+  rowBytes: usize,
+  capacity: i32,
+): i32 {
+  let count = 0;
+  for (; at < end && count < capacity; at++) {
+    if (isLineEnd(byteAt(at))) continue;
+    const row = changetype<Row>(rows + count++ * rowBytes);
+    for (let i = 0; i < width; i++) setField(fieldOf(row, i), 0, 0, ABSENT);
+    row.start = at;
+    at = afterBlanks(at);
+    at = byteAt(at) === OPEN_OBJECT ? afterObject(at, row, root, 0) : 0;
+    if (at) at = afterBlanks(at);
+    row.flags = at && isLineEnd(byteAt(at)) ? 0 : UNUSUAL;
+    if (row.flags) at = endOfLine(row.start);
+    row.end = at;
+  }
+  store<u32>(results, min(at, end));
+  return count;
+}

@@ -1,0 +1,67 @@
+// The types whose values are Decimals.
+//
+// Wire:  00 and the double that prints as the number, or 01 and its digits as Text.
+// Key:   the nearest double, and 01 if that prints as the number. If not, 00 for a smaller number or 02 for a larger,
+//        then text that sorts as the numbers do, and the digits.
+import { Decimal, scaledOf } from "./decimal.ts";
+import { parseDigits, sortable } from "./digits.ts";
+import { double } from "./floats.ts";
+import { text } from "./strings.ts";
+import { misfit, type Type } from "./type.ts";
+
+const SMALLER = 0;
+const EXACT = 1;
+const LARGER = 2;
+
+/** As far as a Date reaches. */
+const MAX_MS = 8.64e15;
+
+function decimalType(kind: "decimal" | "timestamp", limit: number, textOf: (value: Decimal) => string): Type<Decimal> {
+  const name = `t.${kind}`;
+  const check = (given: Decimal): Decimal => {
+    if (!(given instanceof Decimal)) throw misfit(given, name, "it is not a Decimal; new Decimal(...) makes one");
+    if (Math.abs(Number(given.value)) > limit) throw misfit(given, name, "it is beyond the range of dates");
+    return given;
+  };
+  return {
+    name,
+    shape: { kind },
+    byteOrdered: true,
+    copy: check,
+    write(given, out) {
+      const { value } = check(given);
+      out.byte(Number(typeof value === "string"));
+      if (typeof value === "string") text.write(value, out);
+      else out.float64(value);
+    },
+    read: (input) => new Decimal(input.byte() === 0 ? input.float64() : text.read(input)),
+    writeKey(given, out) {
+      const { value } = check(given);
+      const nearest = Number(value) + 0;
+      double.writeKey(nearest, out);
+      if (typeof value === "number") return out.byte(EXACT);
+      out.byte(Number.isFinite(nearest) && given.compare(nearest) < 0 ? SMALLER : LARGER);
+      text.writeKey(sortable(parseDigits(value, Infinity)!), out);
+      text.writeKey(value, out);
+    },
+    readKey(input) {
+      const nearest = double.readKey(input);
+      if (input.byte() === EXACT) return new Decimal(nearest);
+      text.readKey(input);
+      return new Decimal(text.readKey(input));
+    },
+    compare: (a, b) => a.compare(b),
+    hash: (value) => text.hash(`${value}`),
+    print: (value, printer) => printer.text(textOf(check(value))),
+  };
+}
+
+/** ISO 8601 in UTC, with milliseconds and any finer digits. */
+function isoTextOf(milliseconds: Decimal): string {
+  const whole = scaledOf(milliseconds).floor();
+  const finer = Number.isInteger(milliseconds.value) ? "" : `${milliseconds.minus(whole)}`.slice("0.".length);
+  return new Date(Number(whole)).toISOString().replace("Z", `${finer}Z`);
+}
+
+export const decimal: Type<Decimal> = decimalType("decimal", Infinity, String);
+export const timestamp: Type<Decimal> = decimalType("timestamp", MAX_MS, isoTextOf);
