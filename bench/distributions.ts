@@ -118,6 +118,22 @@ export function tera(prefix = ""): Lines {
   };
 }
 
+/** A name and one of 200 countries for each of the users in `events`. */
+export function users(): Lines {
+  const random = new Random(6);
+  const sentence = sentences(random);
+  return (id) => `${id + 1},${sentence(2)},C${random.below(200)}`;
+}
+
+/** 413 stations and temperatures with one decimal, as in the One Billion Row Challenge. */
+export function weather(): Lines {
+  const random = new Random(7);
+  const letter = () => ENGLISH[random.below(26)]!;
+  const name = () => repeated(5 + random.below(4), "", letter);
+  const stations = Array.from({ length: 413 }, (_, i) => (i % 4 ? name() : `${name()} ${name()}`));
+  return () => `${stations[random.below(stations.length)]},${((random.below(700) - 200) / 10).toFixed(1)}`;
+}
+
 export interface Event {
   readonly id: number;
   readonly user: number;

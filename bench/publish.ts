@@ -62,7 +62,7 @@ function headlines({ title, rows }: CaseResult): string[][] {
 }
 
 const suites = Object.fromEntries(Object.keys(SUITES).map((suite) => [suite, publishable(suite)]));
-const { speed = [], streaming = [], cliffs = [], memory = [], readers = [] } = suites;
+const { speed = [], tables = [], streaming = [], cliffs = [], memory = [], readers = [] } = suites;
 const contests = [...speed, ...streaming].filter(({ rows }) => rows.some(({ peer }) => peer));
 const [FIGURES, VERDICTS] = [
   ["Run", ...ROW_HEADINGS],
@@ -72,10 +72,17 @@ const [FIGURES, VERDICTS] = [
 if (speed.length > 0) {
   writeFileSync(inProject("docs/performance.svg"), chart(contests, [LEGEND, ...setups(contests)]));
   const head = ["Workload", "Howdah", "Hadoop, local mode", "DuckDB"];
-  replaceTable("README.md", "Speed", head, speed.filter((result) => contests.includes(result)).flatMap(headlines));
+  replaceTable(
+    "README.md",
+    "Speed",
+    head,
+    [...speed.filter((result) => contests.includes(result)), ...tables.slice(0, 2)].flatMap(headlines),
+  );
   replaceCases("Beside other tools", FIGURES, [...speed, ...streaming], figures);
   replaceCases("Targets", VERDICTS, [...speed, ...streaming], verdicts);
 }
+replaceCases("Tables", FIGURES, tables, figures);
+replaceCases("Targets for tables", VERDICTS, tables, verdicts);
 replaceCases("Awkward inputs", FIGURES, cliffs, figures);
 replaceCases("Targets for awkward inputs", VERDICTS, cliffs, verdicts);
 replaceCases("Memory", VERDICTS, memory, verdicts);

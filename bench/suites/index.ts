@@ -5,4 +5,6 @@ import { readers } from "./readers.ts";
 import { speed } from "./speed.ts";
 import { streaming } from "./streaming.ts";
 
-export const SUITES: Readonly<Record<string, Suite>> = { speed, streaming, cliffs, memory, readers };
+import { tables } from "./tables.ts";
+
+export const SUITES: Readonly<Record<string, Suite>> = { speed, tables, streaming, cliffs, memory, readers };

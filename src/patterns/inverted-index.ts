@@ -28,23 +28,34 @@ const DIGITS = Uint32Array.from(
   (_, n) => 0x30303030 + Number.parseInt(`${n}`.replace(/./g, "0$&"), 16),
 );
 
-/** Writes the digits of a whole number at `at`, where there is room for four bytes more, and returns where they end. */
-function writeDigits(value: number, view: DataView, at: number): number {
-  if (value >= 10_000) {
-    const upper = Math.floor(value / 10_000);
-    const end = writeDigits(upper, view, at);
-    view.setUint32(end, DIGITS[value - upper * 10_000]!);
-    return end + 4;
-  }
+/** Writes a number below 10,000 without its leading zeros, and returns where it ends. */
+function writeLeading(value: number, view: DataView, at: number): number {
   const zeros = Number(value < 10) + Number(value < 100) + Number(value < 1000);
   view.setUint32(at, DIGITS[value]! << (8 * zeros));
   return at + 4 - zeros;
+}
+
+/** Writes the digits of a safe integer at `at`, where there is room for four bytes more, and returns where they end. */
+function writeDigits(value: number, view: DataView, at: number): number {
+  // Eight digits fit 32 bits, whose division is a multiplication.
+  const upper = value < 1e8 ? 0 : Math.floor(value / 1e8) | 0;
+  const lower = (value - upper * 1e8) | 0;
+  const middle = (lower / 10_000) | 0;
+  if (value < 10_000) return writeLeading(lower, view, at);
+  const end =
+    upper === 0
+      ? writeLeading(middle, view, at)
+      : (upper < 10_000 ? writeLeading(upper, view, at) : writeDigits(upper, view, at)) + 4;
+  if (upper > 0) view.setUint32(end - 4, DIGITS[middle]!);
+  view.setUint32(end, DIGITS[lower - middle * 10_000]!);
+  return end + 4;
 }
 
 class PostingReducer {
   /** What comes before an offset, for each file: its length, and its bytes as whole words. */
   #prefixes: { length: number; words: Int32Array }[] = [];
   #piece = new DataView(new ArrayBuffer(0));
+  #bytes = new Uint8Array(0);
   #length = 0;
 
   setup({ inputFiles }: Context<string, Iterable<Uint8Array>>): void {
@@ -57,20 +68,21 @@ class PostingReducer {
       };
     });
     const longest = this.#prefixes.reduce((most, { length }) => Math.max(most, length), 0);
-    this.#piece = new DataView(new ArrayBuffer(PIECE_BYTES + longest + MAX_DIGITS));
+    this.#bytes = new Uint8Array(PIECE_BYTES + longest + MAX_DIGITS);
+    this.#piece = new DataView(this.#bytes.buffer);
   }
 
   reduce(word: string, postings: Iterable<number>, ctx: Context<string, Iterable<Uint8Array>>): void {
-    ctx.emit(word, this.#pieces(postings[Symbol.iterator]()));
+    const iterator = postings[Symbol.iterator]();
+    const last = this.#fill(iterator, -1);
+    const first = this.#bytes.subarray(SEPARATOR.length, this.#length);
+    ctx.emit(word, this.#length < PIECE_BYTES ? [first] : this.#pieces(first, iterator, last));
   }
 
-  *#pieces(postings: Iterator<number>): Iterable<Uint8Array> {
-    const { buffer } = this.#piece;
-    let last = this.#fill(postings, -1);
-    yield new Uint8Array(buffer, SEPARATOR.length, this.#length - SEPARATOR.length);
-    while (this.#length >= PIECE_BYTES) {
+  *#pieces(first: Uint8Array, postings: Iterator<number>, previous: number): Iterable<Uint8Array> {
+    yield first;
+    for (let last = previous; this.#length >= PIECE_BYTES; yield this.#bytes.subarray(0, this.#length)) {
       last = this.#fill(postings, last);
-      yield new Uint8Array(buffer, 0, this.#length);
     }
   }
 
@@ -85,7 +97,7 @@ class PostingReducer {
       if (done) break;
       if (posting === last) continue;
       last = posting;
-      const offset = Math.floor(posting / files);
+      const offset = files === 1 ? posting : Math.floor(posting / files);
       const { length, words } = this.#prefixes[posting - offset * files]!;
       for (let i = 0; i < words.length; i++) piece.setInt32(at + 4 * i, words[i]!, true);
       at = writeDigits(offset, piece, at + length);
@@ -107,6 +119,6 @@ export default defineJob({
   parallelReduce: true,
   needsReduce: true,
   outputValue: t.iterable(t.rawText, { separator: "" }),
-  // Labels are escaped, so searching the postings for line breaks would only take time.
-  output: write.text({ rawLineBreaks: true }),
+  // Labels are escaped and words have no blanks, so searching them for tabs and line breaks would only take time.
+  output: write.text({ rawLineBreaks: true, ragged: true }),
 });

@@ -1,9 +1,11 @@
 // Keeps one state for each key, for an aggregator whose states are cells that the kernels fold.
+
 import type { Fold } from "../job/aggregators/aggregator.ts";
 import type { Cells } from "../job/aggregators/cells.ts";
 import { codesOf, writeCell, writeEmptyCells } from "../job/aggregators/cells.ts";
 import { SUM } from "../kernels/layout.ts";
 import { ByteWriter } from "../types/byte-writer.ts";
+import { t } from "../types/index.ts";
 import type { Type } from "../types/type.ts";
 import type { CollectorSetup } from "./collector.ts";
 import { SortingCollector } from "./collector.ts";
@@ -21,10 +23,15 @@ export class CellCollector extends SortingCollector {
     type: Type<unknown>,
   ) {
     const write = (given: unknown, out: ByteWriter): void => {
-      const value = type.copy(given);
-      if (cells.fits?.(value) !== false) return cells.write(value, out);
-      writeCell(Number.NaN, out);
-      fold.state.write(fold.start(value), out);
+      // Cells keep nothing of a value, so a good Date need not be copied.
+      const value =
+        type === t.date && given instanceof Date && !Number.isNaN(given.getTime()) ? given : type.copy(given);
+      if (cells.fits?.(value) === false) {
+        writeCell(Number.NaN, out);
+        fold.state.write(fold.start(value), out);
+      } else {
+        cells.write(value, out);
+      }
     };
     super(setup, { write }, true);
     const row = new ByteWriter();

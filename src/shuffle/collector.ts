@@ -48,7 +48,8 @@ export function heapBytes(encodedLength: number): number {
 
 export abstract class Collector {
   readonly runs: Run[] = [];
-  spillSeconds = 0;
+  /** Minus zero is no small integer, so V8 keeps the object's shape, and its code, when a fraction is added. */
+  spillSeconds = -0;
   /** How many pairs have left the stage. */
   pairs = 0;
   protected readonly heap: Heap;

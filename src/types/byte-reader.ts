@@ -67,6 +67,7 @@ export class ByteReader {
     if (first >= -112) return first;
     if (first < -116) return this.#wideVlong(first);
     const start = this.skip(-112 - first);
+    if (start + 4 <= this.bytes.length) return this.view.getUint32(start) >>> (8 * (116 + first));
     let value = 0;
     for (let i = start; i < this.position; i++) value = (value << 8) | this.bytes[i]!;
     return value >>> 0;

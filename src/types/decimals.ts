@@ -3,6 +3,7 @@
 // Wire:  00 and the double that prints as the number, or 01 and its digits as Text.
 // Key:   the nearest double, and 01 if that prints as the number. If not, 00 for a smaller number or 02 for a larger,
 //        then text that sorts as the numbers do, and the digits.
+
 import { Decimal, scaledOf } from "./decimal.ts";
 import { parseDigits, sortable } from "./digits.ts";
 import { double } from "./floats.ts";
@@ -16,6 +17,37 @@ const LARGER = 2;
 /** As far as a Date reaches. */
 const MAX_MS = 8.64e15;
 
+/** The `value` of a Decimal, which is taken on trust. An aggregator that holds many has no object to keep for each. */
+export const bareDecimal: Type<Decimal["value"]> = {
+  name: "t.decimal",
+  shape: { kind: "opaque" },
+  byteOrdered: true,
+  copy: (value) => value,
+  write(value, out) {
+    out.byte(Number(typeof value === "string"));
+    if (typeof value === "string") text.write(value, out);
+    else out.float64(value);
+  },
+  read: (input) => (input.byte() === 0 ? input.float64() : text.read(input)),
+  writeKey(value, out) {
+    const nearest = Number(value) + 0;
+    double.writeKey(nearest, out);
+    if (typeof value === "number") return out.byte(EXACT);
+    out.byte(Number.isFinite(nearest) && new Decimal(value).compare(nearest) < 0 ? SMALLER : LARGER);
+    text.writeKey(sortable(parseDigits(value, Infinity)!), out);
+    text.writeKey(value, out);
+  },
+  readKey(input) {
+    const nearest = double.readKey(input);
+    if (input.byte() === EXACT) return nearest;
+    text.readKey(input);
+    return text.readKey(input);
+  },
+  compare: (a, b) => (typeof a === "number" && typeof b === "number" ? a - b : new Decimal(a).compare(b)),
+  hash: (value) => text.hash(`${new Decimal(value)}`),
+  print: (value, printer) => printer.text(`${new Decimal(value)}`),
+};
+
 function decimalType(kind: "decimal" | "timestamp", limit: number, textOf: (value: Decimal) => string): Type<Decimal> {
   const name = `t.${kind}`;
   const check = (given: Decimal): Decimal => {
@@ -28,30 +60,12 @@ function decimalType(kind: "decimal" | "timestamp", limit: number, textOf: (valu
     shape: { kind },
     byteOrdered: true,
     copy: check,
-    write(given, out) {
-      const { value } = check(given);
-      out.byte(Number(typeof value === "string"));
-      if (typeof value === "string") text.write(value, out);
-      else out.float64(value);
-    },
-    read: (input) => new Decimal(input.byte() === 0 ? input.float64() : text.read(input)),
-    writeKey(given, out) {
-      const { value } = check(given);
-      const nearest = Number(value) + 0;
-      double.writeKey(nearest, out);
-      if (typeof value === "number") return out.byte(EXACT);
-      out.byte(Number.isFinite(nearest) && given.compare(nearest) < 0 ? SMALLER : LARGER);
-      text.writeKey(sortable(parseDigits(value, Infinity)!), out);
-      text.writeKey(value, out);
-    },
-    readKey(input) {
-      const nearest = double.readKey(input);
-      if (input.byte() === EXACT) return new Decimal(nearest);
-      text.readKey(input);
-      return new Decimal(text.readKey(input));
-    },
+    write: (given, out) => bareDecimal.write(check(given).value, out),
+    read: (input) => new Decimal(bareDecimal.read(input)),
+    writeKey: (given, out) => bareDecimal.writeKey(check(given).value, out),
+    readKey: (input) => new Decimal(bareDecimal.readKey(input)),
     compare: (a, b) => a.compare(b),
-    hash: (value) => text.hash(`${value}`),
+    hash: ({ value }) => bareDecimal.hash(value),
     print: (value, printer) => printer.text(textOf(check(value))),
   };
 }

@@ -21,6 +21,9 @@ const HUGE = LABEL_TEXT - 1;
 const SMALLER = LABEL_PLAIN - 1;
 const LARGER = LABEL_PLAIN + 1;
 
+const PLAIN_INTEGER = /^(?:0|[1-9]\d{0,19})$/;
+const NINE = 0x39;
+
 const ESCAPES: Readonly<Record<string, string>> = { "\t": "\\t", "\n": "\\n", "\r": "\\r", "\\": "\\\\" };
 
 function writeKey(value: string, out: ByteWriter): void {
@@ -28,7 +31,13 @@ function writeKey(value: string, out: ByteWriter): void {
     out.byte(LABEL_EMPTY);
     return;
   }
-  const number = parseDigits(value);
+  if (PLAIN_INTEGER.test(value)) {
+    out.byte(LABEL_NUMBER + value.length);
+    out.utf8(value);
+    out.byte(LABEL_PLAIN);
+    return;
+  }
+  const number = value.charCodeAt(0) > NINE ? undefined : parseDigits(value);
   if (number) {
     const plain = writtenOut(number);
     const mark = number.negative ? NEGATIVE : Math.min(LABEL_NUMBER + plain.split(".")[0]!.length, HUGE);

@@ -11,7 +11,7 @@ import { quotedCell } from "./converter.ts";
 import type { FieldSettings, Leaf } from "./fields.ts";
 import { findColumn, isNamedCells, type NamedCells } from "./names.ts";
 import { quantityOf } from "./quantities.ts";
-import type { RecordSource } from "./with-fields.ts";
+import type { RecordSource } from "./record-source.ts";
 
 export interface Finding {
   column: string;
@@ -20,7 +20,7 @@ export interface Finding {
 }
 
 /** A survey looks this far for names that differ only in letter case, and for the columns that a file may lack. */
-const SAMPLE_ROWS = 1000;
+const SAMPLE_ROWS = 100;
 /** It gives up after this many records that cannot be read. Map tasks report them. */
 const MAX_UNREADABLE = 1000;
 const MAX_NAMES_SHOWN = 50;

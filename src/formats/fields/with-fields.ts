@@ -5,31 +5,13 @@ import type { CounterOf } from "../../job/counters.ts";
 import type { Batch, InputFile, InputFormat, Split } from "../../job/input-format.ts";
 import { Converter, type SettledLeaf } from "./converter.ts";
 import { declared, type FieldOptions, fieldSettings } from "./fields.ts";
+import type { RecordSource } from "./record-source.ts";
 import { type Finding, Survey } from "./survey.ts";
 
 /** A format with `fields`. */
 export interface TableFormat<Row> extends InputFormat<number, Row> {
   /** For each field of numbers or dates, what its first value in a file is: "date", "%", a currency sign, or "". */
   unitsIn(file: InputFile, conf: Configuration): Promise<Record<string, string | undefined>>;
-}
-
-export interface RecordSource<Detail> {
-  /** Reads whole records, whose numbers have lost no digits. */
-  readonly format: InputFormat<number, unknown, Detail>;
-  /** For records that are not plain objects of cells already. */
-  readonly cellsOf?: (record: unknown) => unknown;
-  /** Whether all cells are text. */
-  readonly isText?: boolean;
-  /** The columns of every row, in order, if the file says what they are. */
-  namesOf?(detail: Detail): readonly (string | null)[];
-  /** Whether the file hints at decimal commas. */
-  doubtsPoint?(detail: Detail): boolean;
-  /** What to do about a column that is not there. */
-  readonly advice?: string;
-  /** May throw for a file without records. */
-  refuseEmpty?(file: InputFile, conf: Configuration): void;
-  /** Reads a split of `format` as rows, if there is a quicker way than to convert whole records. */
-  scanned?(converter: Converter): Pick<InputFormat<number, unknown, Detail>, "read">;
 }
 
 interface Surveyed<Detail> {

@@ -2,15 +2,17 @@
 //
 // In map it is an array, which the engine weighs and spills. So each state that reaches reduce fitted in memory, and
 // only merging can make one that does not. There the array becomes a small buffer in front of a sorted spool.
+
 import type { ByteReader } from "../../types/byte-reader.ts";
 import type { ByteWriter } from "../../types/byte-writer.ts";
+import { bareDecimal } from "../../types/decimals.ts";
 import type { Type } from "../../types/type.ts";
 import type { Spool } from "../scratch.ts";
 import type { Fold } from "./aggregator.ts";
 import { isFloating, isInteger } from "./numeric.ts";
 
 /** The most that merging leaves in the array, in encoded bytes and slots. */
-const HELD_BYTES = 2 ** 17;
+const HELD_BYTES = 2 ** 20;
 
 /** Fewer values than this are not worth a sort to shrink them, or a typed array to sort them. */
 const FEW = 16;
@@ -48,10 +50,12 @@ export function bagFold<T, R>(
   finish: (values: Sorted<T>) => R,
 ): Fold<T, Bag<T>, R> {
   const numbers = isInteger(type) || isFloating(type);
+  const areNumbers = (values: T[]): boolean =>
+    numbers || ((type as Type<unknown>) === bareDecimal && values.every((value) => typeof value === "number"));
   const shrinks = repeats === "unneeded";
 
   function sort(values: T[]): void {
-    if (!numbers || values.length < FEW) return void values.sort(type.compare);
+    if (values.length < FEW || !areNumbers(values)) return void values.sort(type.compare);
     // A typed array sorts natively, and as keys do: -0 before 0, and NaN last.
     const sorted = new Float64Array(values as number[]).sort();
     for (let i = 0; i < sorted.length; i++) values[i] = sorted[i] as T;

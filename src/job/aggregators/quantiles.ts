@@ -2,11 +2,12 @@
 // as by SQL's PERCENTILE_CONT.
 
 import { preview, UsageError } from "../../errors.ts";
-import type { Decimal } from "../../types/decimal.ts";
+import { Decimal } from "../../types/decimal.ts";
+import { bareDecimal } from "../../types/decimals.ts";
 import { t } from "../../types/index.ts";
 import type { Type } from "../../types/type.ts";
 import type { Aggregator, ResultRule } from "./aggregator.ts";
-import { bagFold, type Sorted } from "./bag.ts";
+import { type Bag, bagFold, type Sorted } from "./bag.ts";
 import { Dyadic } from "./dyadic.ts";
 import type { BetweenValues } from "./mean.ts";
 import { ofPresent } from "./missing.ts";
@@ -48,8 +49,11 @@ function interpolate(low: Numeric, high: Numeric, { part, whole }: Fraction): nu
 }
 
 /** The same point, exactly. The fraction's whole is a power of ten. */
-function interpolateDecimals(low: Decimal, high: Decimal, { part, whole }: Fraction): Decimal {
-  return part === 0n ? low : low.plus(high.minus(low).times(`${part}e-${`${whole}`.length - 1}`));
+function interpolateDecimals(low: Decimal["value"], high: Decimal["value"], { part, whole }: Fraction): Decimal {
+  return new Decimal(high)
+    .minus(low)
+    .times(`${part}e-${`${whole}`.length - 1}`)
+    .plus(low);
 }
 
 /** Finds every quantile in one pass. */
@@ -95,9 +99,14 @@ function ranking<V, Rule extends ResultRule>(name: string, qs: readonly number[]
   return ofPresent((type) => {
     const plain = ascending(type);
     if (isDecimal(plain)) {
-      return bagFold(plain, "needed", layout.type(plain), (values) =>
+      const bare = bagFold(bareDecimal, "needed", layout.type(plain), (values) =>
         layout.value(select(values, fractions, interpolateDecimals)),
       );
+      return {
+        ...bare,
+        start: ({ value }: Decimal) => bare.start(value),
+        add: (bag: Bag<Decimal["value"]>, { value }: Decimal) => bare.add(bag, value),
+      };
     }
     if (plain.shape.kind === "date") {
       const times = bagFold(t.long, "needed", t.list(t.double), (values) => select(values, fractions, interpolate));

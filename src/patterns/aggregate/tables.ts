@@ -4,7 +4,7 @@ import { type Format, formatOf, readerOf, type TableOptions } from "../shared/fo
 
 export type Row = Record<string, unknown>;
 
-const SAMPLE_ROWS = 200;
+const SAMPLE_ROWS = 100;
 
 export class Tables implements TableFormat<Row> {
   readonly textual = true;
