@@ -8,7 +8,7 @@ import type { CollectorSetup } from "./collector.ts";
 import { SortingCollector } from "./collector.ts";
 
 /** The kernels' Group, which starts as zeros. */
-const GROUP_BYTES = 8;
+const GROUP_BYTES = 12;
 /** Longer values cost more to copy twice over than to sort. */
 const MAX_MEAN_VALUE_BYTES = 64;
 

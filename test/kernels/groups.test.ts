@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { kernels, property, sortedByKey } from "./support.ts";
 
-const GROUP_BYTES = 8;
+const GROUP_BYTES = 12;
 const ROOMY = 4_000_000;
 
 property("grouped values, and plain records after them, come out as from a stable sort", 200, (random, arena) => {

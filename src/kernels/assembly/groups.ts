@@ -9,13 +9,19 @@ import { markOf, valueSpan } from "./batch";
 import { SortBuffer, valueAt } from "./buffer";
 import { afterLength, copyExactly, keep, lengthBytes, readLength, writeLength } from "./bytes";
 
+import { addToSum } from "./table";
+
 const GATHER_BYTES = 2048;
 /** Where each entry of that much of the log starts. One has at least five bytes. */
 const entries = memory.data(GATHER_BYTES, 4);
 
+/** Where each of their values goes. */
+const places = memory.data(GATHER_BYTES, 4);
+
 @unmanaged
 export class Group {
-  size: usize;
+  /** A sum, of which the table may hold a part. */
+  size: f64;
   /** Set at the spill. */
   start: usize;
 }
@@ -23,9 +29,7 @@ export class Group {
 /** Logs each pair's value for the Group that it is marked with. Returns the first that did not fit, or `to`. */
 export function logValues(buffer: SortBuffer, batch: usize, from: i32, to: i32): i32 {
   buffer.groupsEnd = buffer.end;
-  let loaded: u32 = 0;
-  for (let i = from; i < to; i++) loaded ^= load<u32>(markOf(batch, i));
-  keep(loaded);
+  buffer.hasTallies = true;
   for (let i = from; i < to; i++) {
     const value = valueSpan(batch, i);
     const length = value.end - value.start;
@@ -35,7 +39,7 @@ export function logValues(buffer: SortBuffer, batch: usize, from: i32, to: i32):
     buffer.log -= 4 + size;
     store<u32>(buffer.log, markOf(batch, i));
     copyExactly(writeLength(buffer.log + 4, length), value.start, length);
-    changetype<Group>(markOf(batch, i)).size += size;
+    addToSum(buffer.slots, batch, i, size);
   }
   return to;
 }
@@ -43,7 +47,7 @@ export function logValues(buffer: SortBuffer, batch: usize, from: i32, to: i32):
 /** Gives the Group of a record the place that starts at `start`, and returns where that ends. */
 export function placeGroup(record: usize, start: usize): usize {
   const group = changetype<Group>(valueAt(record));
-  group.start = start + group.size;
+  group.start = start + usize(group.size);
   return group.start;
 }
 
@@ -65,15 +69,20 @@ export function gatherGroups(buffer: SortBuffer): bool {
   // Both the groups and their places are far apart, so each are fetched together.
   let loaded: u32 = 0;
   for (let i = 0; i < count; i++) loaded ^= groupOf(i).start;
-  for (let i = 0; i < count; i++) loaded ^= load<u32>(groupOf(i).start - 4);
-  keep(loaded);
   for (let i = 0; i < count; i++) {
-    const value: usize = load<u32>(entries + i * 4) + 4;
-    const size = load<u32>(entries + i * 4, 4) - value;
-    groupOf(i).start -= size;
-    copyExactly(groupOf(i).start, value, size);
+    const group = groupOf(i);
+    const place = group.start - sizeOf(i);
+    group.start = place;
+    store<u32>(places + i * 4, place);
   }
+  for (let i = 0; i < count; i++) loaded ^= load<u32>(load<u32>(places + i * 4));
+  keep(loaded);
+  for (let i = 0; i < count; i++) copyExactly(load<u32>(places + i * 4), load<u32>(entries + i * 4) + 4, sizeOf(i));
   return entry < buffer.logEnd;
+}
+
+function sizeOf(entry: i32): usize {
+  return load<u32>(entries + entry * 4, 4) - load<u32>(entries + entry * 4) - 4;
 }
 
 function groupOf(entry: i32): Group {

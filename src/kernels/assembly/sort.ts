@@ -185,7 +185,7 @@ export function takeSorted(buffer: SortBuffer, batch: usize): i32 {
       setPair(batch, count++, keyAt(record), value, value, following(record));
     } else {
       at = changetype<Group>(value).start;
-      groupEnd = at + changetype<Group>(value).size;
+      groupEnd = at + usize(changetype<Group>(value).size);
     }
   }
   buffer.nextEntry = next;

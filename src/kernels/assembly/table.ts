@@ -157,30 +157,33 @@ export function lookUp(
 }
 
 /**
- * `foldPairs` for a state of one sum, to be called straight after `lookUp`. A small amount goes into the tally of its
- * slot, which is in the cache by now.
+ * Adds to the sum that a pair's record starts its value with, and says whether that could be done exactly. It is for use
+ * straight after `lookUp`: a small amount goes into the tally of the pair's slot, which is in the cache by now.
  */
+export function addToSum(slots: usize, batch: usize, index: i32, amount: i64): bool {
+  const tally = slots + load<u32>(offsets + index * 4) + TALLY;
+  const sum = i64(load<u8>(tally)) + amount;
+  if (u64(sum) <= MAX_TALLY) {
+    store<u8>(tally, sum);
+    return true;
+  }
+  // Room is left for a tally, which can therefore always be added.
+  const total = i64(load<f64>(markOf(batch, index))) + sum;
+  if (abs(total) > MAX_SUM) return false;
+  store<f64>(markOf(batch, index), f64(total));
+  store<u8>(tally, 0);
+  return true;
+}
+
+/** `foldPairs` for a state of one sum. */
 export function tallyPairs(buffer: SortBuffer, batch: usize, from: i32, to: i32): i32 {
   if (!buffer.hasTallies) leaveRoomForTallies(buffer);
   const slots = buffer.slots;
   let refused = 0;
   for (let i = from; i < to; i++) {
-    const tally = slots + load<u32>(offsets + i * 4) + TALLY;
-    const amount = load<f64>(valueSpan(batch, i).start);
-    const sum = i64(load<u8>(tally)) + i64(amount);
-    if (u64(sum) <= MAX_TALLY) {
-      store<u8>(tally, sum);
-      continue;
-    }
-    // Room is left for a tally, which can therefore always be added.
-    const total = i64(load<f64>(markOf(batch, i))) + sum;
-    if (abs(total) <= MAX_SUM) {
-      store<f64>(markOf(batch, i), f64(total));
-      store<u8>(tally, 0);
-    } else {
-      setMark(batch, i, 0);
-      refused++;
-    }
+    if (addToSum(slots, batch, i, i64(load<f64>(valueSpan(batch, i).start)))) continue;
+    setMark(batch, i, 0);
+    refused++;
   }
   buffer.hasTallies = true;
   return refused;
