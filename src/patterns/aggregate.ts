@@ -24,6 +24,7 @@ const OUTPUTS = {
   text: () => write.text({ ragged: true }),
   csv: (columns: readonly string[]) => write.csv({ columns }),
   jsonl: (columns: readonly string[]) => write.jsonl({ columns }),
+  parquet: (columns: readonly string[]) => write.parquet({ columns }),
 } as const;
 
 const params = {

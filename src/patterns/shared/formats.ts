@@ -11,6 +11,8 @@ const READERS = {
   tsv: (options: TableOptions) => read.csv({ ...options, separator: "\t" }),
   jsonl: (options: TableOptions) => read.jsonl(options),
   xml: (options: TableOptions) => read.xml(options),
+  parquet: (options: TableOptions) => read.parquet(options),
+  avro: (options: TableOptions) => read.avro(options),
 } as const;
 
 export type Format = keyof typeof READERS;
@@ -25,6 +27,8 @@ const SUFFIXES: Readonly<Record<string, Format>> = {
   ndjson: "jsonl",
   json: "jsonl",
   xml: "xml",
+  parquet: "parquet",
+  avro: "avro",
 };
 
 const SUFFIX = new RegExp(`^.*\\.(${Object.keys(SUFFIXES).join("|")})(\\.\\w+)?$`, "is");

@@ -1,0 +1,103 @@
+// Decodes the levels and the values of a page.
+import type { Encoding, SchemaElement } from "hyparquet";
+import { alpDecode } from "hyparquet/src/alp.js";
+import { deltaBinaryUnpack, deltaByteArray, deltaLengthByteArray } from "hyparquet/src/delta.js";
+import { byteStreamSplit } from "hyparquet/src/encoding.js";
+import { readPlain } from "hyparquet/src/plain.js";
+import { readVarInt } from "hyparquet/src/thrift.js";
+import { viewOf } from "../../types/bytes.ts";
+import { damaged, type Source, unsupported } from "./source.ts";
+
+/**
+ * Parquet's hybrid of runs and packed bits. hyparquet's decoder believes the length of a run, so one damaged byte
+ * can make it fill the heap.
+ */
+export function readHybrid<Out extends Uint8Array | Uint32Array>(bytes: Buffer, width: number, out: Out): Out {
+  if (!(width <= 32)) throw damaged("a page has no valid bit width");
+  if (width === 0) return out;
+  const reader = { view: viewOf(bytes), offset: 0 };
+  for (let done = 0; done < out.length; ) {
+    const header = readVarInt(reader) >>> 0;
+    const start = reader.offset;
+    const length = header >>> 1;
+    const count = Math.min(header & 1 ? 8 * length : length, out.length - done);
+    if (header & 1) {
+      if (start + (count * width) / 8 > bytes.length) throw damaged("a page ends too soon");
+      unpack(bytes.subarray(start), width, out.subarray(done, done + count));
+      reader.offset += length * width;
+    } else {
+      reader.offset += Math.ceil(width / 8);
+      out.fill(bytes.readUIntLE(start, reader.offset - start), done, done + count);
+    }
+    done += count;
+  }
+  return out;
+}
+
+function unpack(bytes: Buffer, width: number, out: Uint8Array | Uint32Array): void {
+  for (let i = 0, at = 0, used = 0; i < out.length; i++) {
+    let value = bytes[at]! >>> used;
+    for (let bits = 8 - used, next = at + 1; bits < width; bits += 8) value |= bytes[next++]! << bits;
+    out[i] = value & (-1 >>> (32 - width));
+    used += width;
+    at += used >> 3;
+    used &= 7;
+  }
+}
+
+/** The deprecated encoding of levels, which packs from the highest bit. */
+export function readBitPacked(bytes: Buffer, width: number, out: Uint8Array): Uint8Array {
+  for (let bit = 0; bit < out.length * width; bit++) {
+    const i = Math.floor(bit / width);
+    out[i] = (out[i]! << 1) | ((bytes.readUInt8(bit >> 3) >> (7 - (bit & 7))) & 1);
+  }
+  return out;
+}
+
+export function readValues(
+  bytes: Buffer,
+  encoding: Encoding,
+  count: number,
+  { type, type_length }: SchemaElement,
+  source: Source,
+): ArrayLike<unknown> {
+  if (count === 0) return [];
+  const reader = { view: viewOf(bytes), offset: 0 };
+  function filled<Out>(decode: (from: typeof reader, count: number, out: Out) => void, out: Out): Out {
+    decode(reader, count, out);
+    return out;
+  }
+  function decode(): ArrayLike<unknown> {
+    switch (encoding) {
+      case "PLAIN":
+        return readPlain(reader, type!, count, type_length);
+      case "RLE":
+        if (type !== "BOOLEAN") throw damaged("only booleans can be in runs");
+        return Array.from(readHybrid(bytes.subarray(4), 1, new Uint8Array(count)), Boolean);
+      case "BYTE_STREAM_SPLIT":
+        return byteStreamSplit(reader, count, type!, type_length);
+      case "ALP":
+        return alpDecode(reader, count, type!);
+      case "DELTA_BINARY_PACKED":
+        return filled(deltaBinaryUnpack, type === "INT32" ? new Int32Array(count) : new BigInt64Array(count));
+      case "DELTA_LENGTH_BYTE_ARRAY":
+        return filled(deltaLengthByteArray, new Array(count));
+      case "DELTA_BYTE_ARRAY": {
+        // Shared prefixes can make far more bytes than the page has.
+        const prefixes = new Int32Array(count);
+        deltaBinaryUnpack({ ...reader }, count, prefixes);
+        source.checkSize(
+          "a page",
+          prefixes.reduce((sum, length) => sum + Math.abs(length), 0),
+        );
+        return filled(deltaByteArray, new Array(count));
+      }
+      default:
+        throw unsupported(`the encoding ${encoding ?? "of a later standard"}`);
+    }
+  }
+  const values = decode();
+  // hyparquet reads on into whatever shares the page's memory. The last block of deltas may lack its padding.
+  if (reader.offset > bytes.length && encoding !== "DELTA_BINARY_PACKED") throw damaged("a page ends too soon");
+  return values;
+}
