@@ -24,6 +24,9 @@ const HOWDAH_KEYS = [
   "fields.missing",
   "jsonl.bigIntegers",
   "output.lazy",
+  "parquet.maxPageSize",
+  "parquet.output.scale",
+  "parquet.output.timeUnit",
   "record.keys",
   "skip.bad",
   "text.output.ragged",
@@ -36,7 +39,7 @@ const HOWDAH_KEYS = [
 
 const ENTITY_KEY = /^howdah\.xml\.entity\../;
 /** Elsewhere under `howdah.`, a job may have keys of its own. */
-const RESERVED_KEY = /^howdah\.(csv|fields|jsonl|text|xml|yarn)\./i;
+const RESERVED_KEY = /^howdah\.(csv|fields|jsonl|parquet|text|xml|yarn)\./i;
 const MAX_TYPING_ERRORS = 2;
 
 /** Hadoop's keys that name a Java class, each with the field of a job that does its work. */

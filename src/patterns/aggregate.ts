@@ -15,7 +15,7 @@ import { type Row, Tables } from "./aggregate/tables.ts";
 import { FORMATS } from "./shared/formats.ts";
 import { totalsParam } from "./shared/totals.ts";
 
-const description = `Group the rows of CSV, TSV, JSON Lines or XML, and count, sum or average each group
+const description = `Group the rows of CSV, JSON, XML, Parquet or Avro, and count, sum or average each group
 
   howdah run aggregate --by UserId --agg min:CreationDate,max:CreationDate,count Comments.xml -`;
 

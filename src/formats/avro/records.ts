@@ -1,7 +1,15 @@
 // Makes a reader of records from their schema.
 import { FatalRecordError } from "../../errors.ts";
-import { decimalFrom, intervalOf, objectReader, textOf, timeOfDay, UNIT_DIGITS, uuidOf } from "../parquet/cells.ts";
-import { ANY_MEMBERS, type Outline, type Row, type RowRequest } from "../parquet/table.ts";
+import {
+  decimalFrom,
+  intervalOf,
+  objectReader,
+  textOf,
+  timeOfDay,
+  UNIT_DIGITS,
+  uuidOf,
+} from "../binary-tables/cells.ts";
+import { ANY_MEMBERS, type Outline, type Row, type RowRequest } from "../binary-tables/table.ts";
 import { MAX_DEPTH, TOO_DEEP } from "../record-limit.ts";
 import { type Decoder, damaged } from "./decoder.ts";
 import type { RecordSchema, Schema } from "./schema.ts";

@@ -1,12 +1,12 @@
 // Puts rows together from the entries of their columns, as the Dremel paper describes.
 import type { SchemaTree } from "hyparquet";
+import { MAX_NESTING, objectReader } from "../binary-tables/cells.ts";
+import { ANY_MEMBERS, type Outline, type Row, type RowRequest } from "../binary-tables/table.ts";
 import { cellText } from "../fields/cells.ts";
-import { MAX_NESTING, objectReader } from "./cells.ts";
 import { ColumnCursor } from "./column-cursor.ts";
 import { annotationOf, conversionOf } from "./logical-types.ts";
 import type { Leaf } from "./pages.ts";
 import { damaged, unsupported } from "./source.ts";
-import { ANY_MEMBERS, type Outline, type Row, type RowRequest } from "./table.ts";
 
 type Reader = () => unknown;
 

@@ -2,10 +2,10 @@ import { brotliDecompressSync } from "node:zlib";
 import type { CompressionCodec } from "hyparquet";
 import { snappyUncompress } from "hyparquet/src/snappy.js";
 import { RecordError } from "../../errors.ts";
+import { expandRaw } from "../binary-tables/raw-blocks.ts";
 import { lz4 } from "../compression/lz4.ts";
 import { gzip } from "../compression/zlib.ts";
 import { zstd } from "../compression/zstd.ts";
-import { expandRaw } from "./raw-blocks.ts";
 import { damaged, decoded, unsupported } from "./source.ts";
 
 const CODECS: Partial<Record<CompressionCodec, (stored: Buffer, size: number) => Buffer | Promise<Buffer>>> = {

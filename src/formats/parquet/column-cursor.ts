@@ -1,8 +1,8 @@
 import { Decimal } from "../../types/decimal.ts";
+import type { CellFaults } from "../binary-tables/table.ts";
 import type { Conversion } from "./logical-types.ts";
 import { DictionaryEntry, type Page, type PageReader, VALUE_BYTES } from "./pages.ts";
 import { damaged } from "./source.ts";
-import type { CellFaults } from "./table.ts";
 
 const NO_PAGE: Page = { definitions: new Uint8Array(0), repetitions: new Uint8Array(0), values: [] };
 

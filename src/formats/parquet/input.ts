@@ -1,7 +1,7 @@
 import type { InputFormat } from "../../job/input-format.ts";
+import { tableFormat } from "../binary-tables/table.ts";
 import type { FieldOptions, FieldSpecs, RowOf } from "../fields/fields.ts";
 import type { TableFormat } from "../fields/with-fields.ts";
-import { tableFormat } from "./table.ts";
 
 /** Each row of a Parquet file, with its number in the file from 1. With `fields`, no other columns are read. */
 export function readParquet<const F extends FieldSpecs>(options: FieldOptions<F>): TableFormat<RowOf<F>>;

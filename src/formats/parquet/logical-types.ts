@@ -2,7 +2,6 @@
 import type { SchemaElement } from "hyparquet";
 import { parseFloat16 } from "hyparquet/src/convert.js";
 import { ValueError } from "../../errors.ts";
-import { parseExactJson, parseJson, withBigIntegers } from "../text/json-parser.ts";
 import {
   type CellStyle,
   decimalFrom,
@@ -12,7 +11,8 @@ import {
   timeOfDay,
   UNIT_DIGITS,
   uuidOf,
-} from "./cells.ts";
+} from "../binary-tables/cells.ts";
+import { parseExactJson, parseJson, withBigIntegers } from "../text/json-parser.ts";
 
 /** Its argument is whatever the column's physical type decodes to. */
 export type Conversion = (stored: never) => unknown;

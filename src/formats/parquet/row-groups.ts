@@ -11,11 +11,11 @@ import { parquetMetadata, parquetSchema } from "hyparquet/src/metadata.js";
 import { FatalRecordError } from "../../errors.ts";
 import type { Configuration } from "../../job/configuration.ts";
 import type { InputFile, Split } from "../../job/input-format.ts";
+import { fatalAt, type OpenTable, type RowRun } from "../binary-tables/table.ts";
 import { quotedCell } from "../fields/converter.ts";
 import { type Column, outlineOf, RowAssembly } from "./assembly.ts";
 import { PageReader, startOf } from "./pages.ts";
 import { damaged, decoded, Source, unsupported } from "./source.ts";
-import { fatalAt, type OpenTable, type RowRun } from "./table.ts";
 
 const TAIL_BYTES = 8;
 /** A task reports progress and can be stopped between batches. */
