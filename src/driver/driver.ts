@@ -1,4 +1,4 @@
-// Takes a job through its steps, and each step through its phases: sample, map, reduce. Nothing else does.
+// Takes a job through its steps, and each step through its phases: sample, map, reduce.
 
 import { JobError, trying } from "../errors.ts";
 import { checkSameColumns } from "../formats/text/separators.ts";

@@ -37,7 +37,10 @@ export interface SeparatorCounts {
 /** Writes the records of one part. A ValueError must leave nothing of its record behind. */
 export interface RecordWriter<K, V> {
   write(key: K, value: V): void;
-  /** A shortcut for keys that are byte strings and already checked. Without it, the key is decoded for `write`. */
+  /**
+   * A shortcut for keys that are byte strings and already checked. Without it, the key is decoded for `write`.
+   * The view lasts only for the call.
+   */
   writeBytes?(view: DataView, start: number, end: number, value: V): void;
   /**
    * A shortcut for whole batches: writes as many pairs as it easily can, and returns how many keys those had.
