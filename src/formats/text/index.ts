@@ -1,5 +1,6 @@
 import { csv } from "./csv.ts";
 import { csv as csvOutput } from "./csv-output.ts";
+import { json } from "./json.ts";
 import { jsonl } from "./jsonl.ts";
 import { jsonl as jsonlOutput } from "./jsonl-output.ts";
 import { keyValue } from "./key-value.ts";
@@ -12,11 +13,12 @@ import { xml } from "./xml.ts";
 
 export type { CsvOutputOptions } from "./csv-output.ts";
 export type { CsvOptions, CsvRow } from "./csv-settings.ts";
+export type { JsonFieldOptions } from "./json.ts";
 export type { JsonlOptions } from "./jsonl.ts";
 export type { KeyValueOptions } from "./key-value.ts";
 export type { LineOptions } from "./lines.ts";
 export type { XmlOptions } from "./xml.ts";
 export type { XmlElement } from "./xml-element.ts";
 
-export const textReaders = { lines, lineBytes, nLines, keyValue, wholeFile, jsonl, csv, xml } as const;
+export const textReaders = { lines, lineBytes, nLines, keyValue, wholeFile, json, jsonl, csv, xml } as const;
 export const textWriters = { text, jsonl: jsonlOutput, csv: csvOutput, null: nothing } as const;

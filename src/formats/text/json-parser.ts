@@ -14,15 +14,23 @@ const MAX_INTEGER_DIGITS = 4096;
 export const BIG_INTEGERS = ["bigint", "string", "number"] as const;
 export type BigIntegers = (typeof BIG_INTEGERS)[number];
 
+const LINE = "the line";
+
+/** Says so if a line that does not parse looks like part of a JSON file that is not JSON Lines. */
+function otherShapeOf(line: string): string | undefined {
+  const head = line.slice(0, 4096);
+  const advice = "JSON Lines has one on each. Use read.json, or --format json with a built-in job";
+  if (/^[[{]\s*$|^\[\s*\{.*,\s*$/.test(head)) return `a value runs over several lines. ${advice}`;
+  return /\}\s*\{|\]\s*\[/.test(head) ? `the line seems to hold several values. ${advice}` : undefined;
+}
+
 /** `offset` is the record's, and `subject` what a message calls it. */
-export function parseJson(json: string, offset: number, subject = "the line"): unknown {
+export function parseJson(json: string, offset: number, subject = LINE): unknown {
   if (nestsTooDeeply(json)) throw new RecordError(TOO_DEEP, offset, json);
   try {
     return JSON.parse(json);
   } catch (error) {
-    const reason = /^[[{]\s*$|^\[\s*\{.*,\s*$/.test(json.slice(0, 4096))
-      ? "a value runs over several lines. JSON Lines has one on each, as `jq -c` writes them"
-      : shortened((error as Error).message);
+    const reason = (subject === LINE && otherShapeOf(json)) || shortened((error as Error).message);
     throw new RecordError(`${subject} is not JSON: ${reason}`, offset, json);
   }
 }

@@ -77,7 +77,7 @@ class JsonScanner extends RowScanner {
   }
 }
 
-function scannedLines(converter?: Converter): InputFormat<number, unknown> {
+export function scannedLines(converter?: Converter): InputFormat<number, unknown> {
   return {
     textual: true,
     async *read(file, split, conf) {

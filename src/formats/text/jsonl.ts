@@ -1,3 +1,4 @@
+import type { Configuration } from "../../job/configuration.ts";
 import type { Batch, InputFormat } from "../../job/input-format.ts";
 import { type FieldOptions, type FieldSpecs, hasFields, type RowOf } from "../fields/fields.ts";
 import type { TableFormat } from "../fields/with-fields.ts";
@@ -16,16 +17,23 @@ export interface JsonlOptions<T> {
   readonly bigIntegers?: BigIntegers;
 }
 
+export function jsonOptionsOf(given: object): JsonlOptions<unknown> {
+  return "~standard" in given ? { schema: given as Schema<unknown> } : given;
+}
+
+export function bigIntegersOf({ bigIntegers = "bigint" }: JsonlOptions<unknown>, conf: Configuration): BigIntegers {
+  return oneOf("bigIntegers", conf.get("howdah.jsonl.bigIntegers") ?? bigIntegers, BIG_INTEGERS);
+}
+
 /** A JSON value on each line, with its byte offset. Blank lines are passed over. */
 export function jsonl<const F extends FieldSpecs>(options: FieldOptions<F>): TableFormat<RowOf<F>>;
 export function jsonl<T = unknown>(given?: Schema<T> | JsonlOptions<T>): InputFormat<number, T>;
 export function jsonl(given: object = {}): InputFormat<number, unknown> {
-  const options: JsonlOptions<unknown> = "~standard" in given ? { schema: given as Schema<unknown> } : given;
+  const options = jsonOptionsOf(given);
   if (hasFields(options)) return jsonlWithFields(options);
-  const { schema, bigIntegers = "bigint" } = options;
   return lineFormat(plainLines, (conf) => {
-    const chosen = oneOf("bigIntegers", conf.get("howdah.jsonl.bigIntegers") ?? bigIntegers, BIG_INTEGERS);
-    return (lines) => new JsonLines(lines, schema, chosen);
+    const chosen = bigIntegersOf(options, conf);
+    return (lines) => new JsonLines(lines, options.schema, chosen);
   });
 }
 

@@ -10,13 +10,16 @@ const READERS = {
   csv: (options: TableOptions) => read.csv(options),
   tsv: (options: TableOptions) => read.csv({ ...options, separator: "\t" }),
   jsonl: (options: TableOptions) => read.jsonl(options),
+  json: (options: TableOptions) => read.json(options),
+  // Only a suffix chooses this. Many a .json file is JSON Lines.
+  anyJson: (options: TableOptions) => read.json({ ...options, detectLines: true }),
   xml: (options: TableOptions) => read.xml(options),
   parquet: (options: TableOptions) => read.parquet(options),
   avro: (options: TableOptions) => read.avro(options),
 } as const;
 
 export type Format = keyof typeof READERS;
-export const FORMATS = Object.keys(READERS) as Format[];
+export const FORMATS = Object.keys(READERS).filter((name) => name !== "anyJson") as Format[];
 
 const SUFFIXES: Readonly<Record<string, Format>> = {
   csv: "csv",
@@ -25,7 +28,7 @@ const SUFFIXES: Readonly<Record<string, Format>> = {
   tab: "csv",
   jsonl: "jsonl",
   ndjson: "jsonl",
-  json: "jsonl",
+  json: "anyJson",
   xml: "xml",
   parquet: "parquet",
   avro: "avro",
