@@ -3,8 +3,9 @@
 import { RecordError } from "../../errors.ts";
 import { Decimal } from "../../types/decimal.ts";
 import { parseDigits } from "../../types/digits.ts";
+import { isBigInteger, withExactNumbers } from "../../types/json-numbers.ts";
 import { TOO_DEEP } from "../record-limit.ts";
-import { isBigInteger, nestsTooDeeply, withExactNumbers } from "./json-guards.ts";
+import { nestsTooDeeply } from "./json-guards.ts";
 import { shortened } from "./schema.ts";
 import { optionOf } from "./settings.ts";
 

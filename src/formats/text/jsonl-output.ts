@@ -2,10 +2,11 @@ import { isUtf8 } from "node:buffer";
 import { preview, UsageError, ValueError } from "../../errors.ts";
 import type { OutputFormat, OutputTypes } from "../../job/output-format.ts";
 import { t } from "../../types/index.ts";
+import { exactJson, type Json } from "../../types/json.ts";
 import { misfit, printed, type Type } from "../../types/type.ts";
 import { checkWellFormed, NOT_UTF8 } from "../../types/utf8.ts";
 import { TOO_DEEP } from "../record-limit.ts";
-import { nestsTooDeeply, withLargeDoublesAsExponents } from "./json-guards.ts";
+import { nestsTooDeeply } from "./json-guards.ts";
 import { lineWriter } from "./line-writer.ts";
 
 export type Encoder = (value: unknown) => string;
@@ -88,7 +89,7 @@ export function jsonEncoder(type: Type<unknown>): Encoder {
     case "decimal":
       return (value) => printed(type, value);
     case "json":
-      return (value) => withLargeDoublesAsExponents(printed(type, value));
+      return (value) => exactJson(value as Json);
     case "float":
     case "double":
       return (value) => {
