@@ -2,7 +2,7 @@
 // not from a record, so --skip-bad cannot step over them.
 import { RecordError } from "../errors.ts";
 import { ChunkReader } from "./compression/chunk-reader.ts";
-import type { Compression } from "./compression/index.ts";
+import type { FileCompression } from "./compression/index.ts";
 import { type BinaryFormat, binaryFormatOf, HEAD_BYTES } from "./file-signatures.ts";
 import { startsSequenceFile } from "./sequence-file/header.ts";
 import { wideEncodingByMark, wideEncodingByUnits } from "./text/wide-encodings.ts";
@@ -23,7 +23,7 @@ async function* withHead(
 const refusal = ({ name, advice }: BinaryFormat): RecordError => new RecordError(`the input is ${name}. ${advice}`);
 
 /** The contents of a file whose name ends with the suffix of `compression`. */
-export function decompressed(stored: AsyncIterable<Buffer>, compression: Compression): AsyncIterable<Buffer> {
+export function decompressed(stored: AsyncIterable<Buffer>, compression: FileCompression): AsyncIterable<Buffer> {
   return withHead(stored, async function* (head, whole) {
     // Hive and Flume name a SequenceFile after the codec that is used inside it.
     if (startsSequenceFile(head)) return yield* whole;

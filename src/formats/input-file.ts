@@ -24,7 +24,8 @@ export function openInput(
   onRead?: (bytes: number) => void,
   store: Pick<FileSystem, "read"> = local,
 ): InputFile {
-  const compression = entry.plain ? undefined : compressionOf(entry.name);
+  const bySuffix = entry.plain ? undefined : compressionOf(entry.name);
+  const compression = bySuffix?.textOnly && encoding === ANY_ENCODING ? undefined : bySuffix;
   async function* stored(from: number, as?: "lines"): AsyncIterable<Buffer> {
     for await (const chunk of store.read(entry, from, as)) {
       onRead?.(chunk.length);
@@ -46,7 +47,7 @@ export function openInput(
     name: entry.name,
     size: entry.size,
     seekable: !compression && !recoded,
-    bytes: (from) => bytes(from),
+    bytes: (from = 0) => (compression?.textOnly ? stored(from) : bytes(from)),
     text,
   };
 }

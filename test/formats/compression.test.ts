@@ -109,7 +109,7 @@ describe("reading", () => {
     ["a.snappy", "7fffffff00000007ffffffff070061", /not as long as it claims/],
     ["a.lz4", "000000100000000410610900", /copy starts outside/],
     ["a.zst", "28b52ffd00a0010000", /window of 1 GiB/],
-    ["a.lz4", "04224d186440a7", /standard framing/],
+    ["a.lz4", "04224d186440a7", /truncated/],
     ["a.snappy", "ff060000734e61507059", /standard framing/],
   ])("%s with %s is refused", (name, hex, message) => {
     return expect(decompress(name, Buffer.from(hex, "hex"))).rejects.toThrow(message);

@@ -3,7 +3,7 @@ import { createReadStream } from "node:fs";
 import { basename, dirname } from "node:path";
 import { RECORD_FILE } from "../../driver/record.ts";
 import { encoderOf } from "../../formats/compression/compressing.ts";
-import { blocksOf, type Compression } from "../../formats/compression/compression.ts";
+import { blocksOf, type FileCompression } from "../../formats/compression/compression.ts";
 import { compressionOf } from "../../formats/compression/index.ts";
 import { PathError } from "./paths.ts";
 
@@ -62,7 +62,7 @@ async function* skipping(count: number, chunks: AsyncIterable<Buffer>): AsyncIte
   }
 }
 
-async function* compressed(chunks: AsyncIterable<Buffer>, compression: Compression): AsyncIterable<Uint8Array> {
+async function* compressed(chunks: AsyncIterable<Buffer>, compression: FileCompression): AsyncIterable<Uint8Array> {
   const encoder = encoderOf(compression);
   let started = false;
   for await (const chunk of chunks) {

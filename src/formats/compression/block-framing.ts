@@ -10,15 +10,15 @@ import { MiB } from "../../sizes.ts";
 import { ByteWriter } from "../../types/byte-writer.ts";
 import { copyBytes, viewOf } from "../../types/bytes.ts";
 import type { ChunkReader } from "./chunk-reader.ts";
-import { corrupt, type Encoder, truncated } from "./compression.ts";
+import { corrupt, type Encoder, readOrFail } from "./compression.ts";
 
 /** Hadoop's chunks are at most its codec's buffer, which is 256 KiB by default. */
 const MAX_CHUNK_BYTES = 64 * MiB;
 
 export interface RawCodec {
   readonly name: string;
-  /** The first four bytes of the format's own framing, which its command-line tool writes. */
-  readonly standardMagic: number;
+  /** The first four bytes of the format's own framing, if that is not read. */
+  readonly standardMagic?: number;
   decode(chunk: Chunk): void;
 }
 
@@ -82,11 +82,7 @@ export class Chunk {
 
 export async function* unframe(codec: RawCodec, input: ChunkReader): AsyncIterable<Buffer> {
   const { name } = codec;
-  async function read(count: number): Promise<Buffer> {
-    const bytes = await input.read(count);
-    if (!bytes) throw truncated(name);
-    return bytes;
-  }
+  const read = (count: number): Promise<Buffer> => readOrFail(name, input, count);
   if ((await input.fill(4)) && input.bytes.readUInt32BE() === codec.standardMagic) {
     throw new RecordError(`the file has ${name}'s standard framing, and only Hadoop's is read. Decompress it first`);
   }

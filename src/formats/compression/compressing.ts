@@ -1,9 +1,9 @@
 import { UsageError } from "../../errors.ts";
 import type { PartFile } from "../../job/output-format.ts";
 import { ByteWriter } from "../../types/byte-writer.ts";
-import { BLOCK_BYTES, blocksOf, type Compression, type Encoder } from "./compression.ts";
+import { BLOCK_BYTES, blocksOf, type Compression, type Encoder, type FileCompression } from "./compression.ts";
 
-export function encoderOf({ name, encoder }: Compression): Encoder {
+export function encoderOf({ name, encoder }: FileCompression): Encoder {
   if (!encoder) throw new UsageError(`${name} can be read but not written. Use gzip, deflate or snappy`);
   return encoder();
 }

@@ -2,17 +2,24 @@ import { RecordError } from "../../errors.ts";
 import { formatSize, KiB } from "../../sizes.ts";
 import { ChunkReader } from "./chunk-reader.ts";
 
-export interface Compression {
+/** A compression of whole files, which a suffix names. */
+export interface FileCompression {
   readonly name: string;
   readonly suffix: string;
-  /** Hadoop's codec. */
-  readonly javaClass: string;
+  /** Set if Hadoop has no such codec. Streaming, and formats that read bytes, then get the file as it is stored. */
+  readonly textOnly?: boolean;
   /** Throws a RecordError for truncated or corrupt data. A file of no bytes is empty, as in Hadoop. */
   decompress(chunks: AsyncIterable<Buffer>): AsyncIterable<Buffer>;
-  /** `decompress` for a stream that is all at hand. It refuses to make more than `limit` bytes. */
-  expand(stored: Buffer, limit: number): Promise<Buffer>;
   /** Starts a stream. A compression that we only read has none. */
   readonly encoder?: () => Encoder;
+}
+
+/** One that Hadoop has too, so that it can be named in a setting or a SequenceFile. */
+export interface Compression extends FileCompression {
+  /** Hadoop's codec. */
+  readonly javaClass: string;
+  /** `decompress` for a stream that is all at hand. It refuses to make more than `limit` bytes. */
+  expand(stored: Buffer, limit: number): Promise<Buffer>;
 }
 
 /** Makes the pieces of one stream. Blocks are compressed each on its own, so no window is held between them. */
@@ -32,6 +39,12 @@ export function* blocksOf(bytes: Buffer): Iterable<Buffer> {
 
 export function truncated(name: string): RecordError {
   return new RecordError(`the ${name} data is truncated`);
+}
+
+export async function readOrFail(name: string, input: ChunkReader, count: number): Promise<Buffer> {
+  const bytes = await input.read(count);
+  if (!bytes) throw truncated(name);
+  return bytes;
 }
 
 export function corrupt(name: string, cause?: string): RecordError {

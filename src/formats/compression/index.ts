@@ -2,22 +2,24 @@ import { preview, UsageError } from "../../errors.ts";
 import type { Configuration } from "../../job/configuration.ts";
 import { bzip2 } from "./bzip2.ts";
 import { encoderOf } from "./compressing.ts";
-import type { Compression } from "./compression.ts";
+import type { Compression, FileCompression } from "./compression.ts";
 import { lz4 } from "./lz4.ts";
 import { snappy } from "./snappy.ts";
+import { xz } from "./xz.ts";
 import { deflate, gzip } from "./zlib.ts";
 import { zstd } from "./zstd.ts";
 
 export { compressing } from "./compressing.ts";
-export type { Compression } from "./compression.ts";
+export type { Compression, FileCompression } from "./compression.ts";
 
 export const COMPRESS_KEY = "mapreduce.output.fileoutputformat.compress";
 
 const COMPRESSIONS: readonly Compression[] = [gzip, deflate, snappy, bzip2, zstd, lz4];
+const FILE_COMPRESSIONS: readonly FileCompression[] = [...COMPRESSIONS, xz];
 
 /** As in Hadoop, the suffix decides, in any letter case. */
-export function compressionOf(fileName: string): Compression | undefined {
-  return COMPRESSIONS.find(({ suffix }) => fileName.toLowerCase().endsWith(suffix));
+export function compressionOf(fileName: string): FileCompression | undefined {
+  return FILE_COMPRESSIONS.find(({ suffix }) => fileName.toLowerCase().endsWith(suffix));
 }
 
 /** `gzip`, `gz`, `.gz`, `GzipCodec` and `org.apache.hadoop.io.compress.GzipCodec` all come to `gzip` or `gz`. */

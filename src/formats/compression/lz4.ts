@@ -3,7 +3,9 @@
 //
 // lz4js checks no length and no distance, so it turns damage into zeros.
 import { type Chunk, type RawCodec, unframe } from "./block-framing.ts";
+import type { ChunkReader } from "./chunk-reader.ts";
 import { type Compression, decoding } from "./compression.ts";
+import { decodeFrames, startsFrame } from "./lz4-frames.ts";
 
 /** A length of 15 goes on in the following bytes, up to the first that is not 255. */
 function lengthFrom(nibble: number, chunk: Chunk): number {
@@ -26,10 +28,14 @@ function decode(chunk: Chunk): void {
   }
 }
 
-const RAW: RawCodec = { name: "LZ4", standardMagic: 0x04224d18, decode };
+const RAW: RawCodec = { name: "LZ4", decode };
+
+async function* decodeEitherFraming(input: ChunkReader): AsyncIterable<Buffer> {
+  yield* startsFrame(await input.peek(4)) ? decodeFrames(RAW, input) : unframe(RAW, input);
+}
 
 export const lz4: Compression = {
-  ...decoding("lz4", (input) => unframe(RAW, input)),
+  ...decoding("lz4", decodeEitherFraming),
   suffix: ".lz4",
   javaClass: "org.apache.hadoop.io.compress.Lz4Codec",
 };
