@@ -4,6 +4,7 @@ import { basename, resolve } from "node:path";
 import { UsageError } from "../errors.ts";
 import { outputCompression } from "../formats/compression/index.ts";
 import { ANY_ENCODING, encodingNamed } from "../formats/input-file.ts";
+import { ENCODING_KEY } from "../formats/text/xml-encoding.ts";
 import { Configuration, type Settings } from "../job/configuration.ts";
 import { MAIN_INPUT } from "../job/graph.ts";
 import type { Job } from "../job/job.ts";
@@ -56,7 +57,7 @@ export async function prepare(source: JobSource, options: RunOptions): Promise<P
 }
 
 /** The options that are another spelling of a setting. */
-function settingsOf({ reducers, compress, skipBad, recordKeys, runner }: RunOptions): Settings {
+function settingsOf({ reducers, compress, skipBad, recordKeys, runner, encoding }: RunOptions): Settings {
   const compressing = compress !== undefined && compress.toLowerCase() !== "none";
   const settings = {
     "mapreduce.job.reduces": reducers,
@@ -65,6 +66,7 @@ function settingsOf({ reducers, compress, skipBad, recordKeys, runner }: RunOpti
     "mapreduce.framework.name": runner,
     "howdah.skip.bad": skipBad,
     [RECORD_KEYS_SETTING]: recordKeys,
+    [ENCODING_KEY]: encoding,
   };
   return Object.fromEntries(Object.entries(settings).filter(([, value]) => value !== undefined)) as Settings;
 }

@@ -105,14 +105,14 @@ export class FramedBatch<V> implements Batch<number, V> {
   key = 0;
   value!: V;
   readonly #block: FramedBlock;
-  readonly #decoder: BlockDecoder;
+  readonly #decoder: Pick<BlockDecoder, "decode">;
   readonly #limit: number;
   readonly #parse: RecordParser<V>;
   #next = 0;
 
-  constructor(block: FramedBlock, limit: number, parse: RecordParser<V>) {
+  constructor(block: FramedBlock, limit: number, parse: RecordParser<V>, decoder?: Pick<BlockDecoder, "decode">) {
     this.#block = block;
-    this.#decoder = new BlockDecoder(block.bytes);
+    this.#decoder = decoder ?? new BlockDecoder(block.bytes);
     this.#limit = limit;
     this.#parse = parse;
   }

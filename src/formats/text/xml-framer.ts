@@ -6,10 +6,12 @@ import { NOT_UTF8 } from "../../types/utf8.ts";
 import { MAX_DEPTH, TOO_DEEP } from "../record-limit.ts";
 import type { Framer } from "./framing.ts";
 import { optionOf } from "./settings.ts";
+import { BOM } from "./text-range.ts";
 import { type AttributeDefaults, defaultsIn } from "./xml-defaults.ts";
+import { asUtf8, declaredEncoding } from "./xml-encoding.ts";
 import { type Markup, MarkupScanner } from "./xml-markup.ts";
 
-/** What the document has shown up to a gap between records. Names have a character per byte. */
+/** What the document has shown up to a gap between records. Names have a character per byte of UTF-8. */
 export interface Surroundings {
   /** The elements that have started and not ended. */
   open: string[];
@@ -18,6 +20,10 @@ export interface Surroundings {
   /** The ATTLISTs of a DOCTYPE that no record has followed yet. */
   declarations?: string | undefined;
   defaults: AttributeDefaults;
+  /** What the last XML declaration named, unless that is UTF-8. */
+  encoding?: string | undefined;
+  /** Whether a byte order mark has come since the last markup. It overrules a declaration. */
+  afterMark?: boolean;
   anyElement: boolean;
   anyRecord: boolean;
   /** An element whose name is the wanted one but for its letter case or prefix. */
@@ -35,10 +41,14 @@ const loosely = (name: string): string => name.slice(name.indexOf(":") + 1).toLo
 export class XmlFramer implements Framer {
   readonly runaway = "Is an end tag missing, or the end of a comment?";
   readonly surroundings: Surroundings;
+  /** By their offsets, the records of the last frame that are not in UTF-8. */
+  readonly encodings = new Map<number, string>();
+  readonly #heedsDeclarations: boolean;
   readonly #element: string;
   readonly #endsFile: boolean;
 
-  constructor(element: string, endsFile: boolean, surroundings?: Surroundings) {
+  constructor(element: string, endsFile: boolean, heedsDeclarations: boolean, surroundings?: Surroundings) {
+    this.#heedsDeclarations = heedsDeclarations;
     this.#element = Buffer.from(element).toString("latin1");
     this.#endsFile = endsFile;
     this.surroundings = structuredClone(surroundings) ?? {
@@ -53,6 +63,7 @@ export class XmlFramer implements Framer {
   frame(text: string, offset: number, spans: number[], last: boolean): number {
     if (offset === 0 && UTF_16.test(text)) throw new RecordError(NOT_UTF8, 0);
     const scanner = new MarkupScanner(text);
+    this.encodings.clear();
     let done = 0;
     for (;;) {
       const at = text.indexOf("<", done);
@@ -63,8 +74,8 @@ export class XmlFramer implements Framer {
       let kind = scanner.scan(at);
       // Planning saw the `<` that breaks this tag, and cut the file just before it.
       if (kind === "unfinished" && last && !this.#endsFile) kind = "broken";
-      const isRecord = (kind === "empty" || kind === "start" || kind === "broken") && this.#names(scanner, at);
-      if (kind === "unfinished" || (isRecord && kind === "start" && !this.#findEndTag(text, scanner))) {
+      const isRecord = (kind === "empty" || kind === "start" || kind === "broken") && this.#names(scanner, at, offset);
+      if (kind === "unfinished" || (isRecord && kind === "start" && !this.#findEndTag(text, scanner, offset))) {
         if (!last) return at;
         const what = isRecord ? `the element ${shown(this.#element)}` : "a tag or comment";
         throw new RecordError(`${what} is never closed. The file may be cut short`, offset + at);
@@ -72,28 +83,41 @@ export class XmlFramer implements Framer {
       done = scanner.end;
       if (isRecord) {
         spans.push(at, done);
+        if (this.surroundings.encoding) this.encodings.set(offset + at, this.surroundings.encoding);
         if (this.surroundings.declarations !== undefined) this.#adoptDefaults(offset + at);
         this.surroundings.anyRecord = true;
       } else {
         if (kind === "declaration") this.#passDeclaration(text.slice(at, done), offset + at);
-        this.#passMarkup(kind, scanner.nameAt(at), text[done - 1] === "[", offset + at);
+        if (kind === "ignored") this.#adoptEncoding(text.slice(at, done), offset + at);
+        else this.#passMarkup(kind, this.#nameAt(scanner, at, offset), text[done - 1] === "[", offset + at);
       }
+      this.surroundings.afterMark = false;
     }
     if (last && this.#endsFile) this.#finish(offset + text.length);
     return text.length;
   }
 
-  #names(scanner: MarkupScanner, at: number): boolean {
-    return scanner.nameAt(at) === this.#element;
+  #nameAt(scanner: MarkupScanner, at: number, offset: number): string {
+    return asUtf8(scanner.nameAt(at), this.surroundings.encoding, offset + at);
+  }
+
+  #names(scanner: MarkupScanner, at: number, offset: number): boolean {
+    return this.#nameAt(scanner, at, offset) === this.#element;
+  }
+
+  #adoptEncoding(markup: string, offset: number): void {
+    const { surroundings } = this;
+    if (!this.#heedsDeclarations || surroundings.afterMark || !/^<\?xml\s/.test(markup)) return;
+    surroundings.encoding = declaredEncoding(markup, offset);
   }
 
   /** Moves past the end of the record that has just started. A namesake inside it is one of its children. */
-  #findEndTag(text: string, scanner: MarkupScanner): boolean {
+  #findEndTag(text: string, scanner: MarkupScanner, offset: number): boolean {
     for (let depth = 1; depth > 0; ) {
       const at = text.indexOf("<", scanner.end);
       const kind = at < 0 ? "unfinished" : scanner.scan(at);
       if (kind === "unfinished") return false;
-      if ((kind === "start" || kind === "end") && this.#names(scanner, at)) depth += kind === "start" ? 1 : -1;
+      if ((kind === "start" || kind === "end") && this.#names(scanner, at, offset)) depth += kind === "start" ? 1 : -1;
     }
     return true;
   }
@@ -106,7 +130,8 @@ export class XmlFramer implements Framer {
       surroundings.inDoctype = !between.includes("]");
       return;
     }
-    const stray = between.replaceAll("\xef\xbb\xbf", "   ").search(/[^ \t\r\n]/);
+    if (between.includes(BOM)) Object.assign(surroundings, { afterMark: true, encoding: undefined });
+    const stray = between.replaceAll(BOM, "   ").search(/[^ \t\r\n]/);
     if (stray >= 0) throw new RecordError("this is not XML: text stands outside any element", offset + start + stray);
   }
 
@@ -114,7 +139,7 @@ export class XmlFramer implements Framer {
     const { surroundings } = this;
     if (declaration.startsWith("<!DOCTYPE")) surroundings.declarations = "";
     if (!surroundings.inDoctype || !declaration.startsWith("<!ATTLIST")) return;
-    surroundings.declarations = (surroundings.declarations ?? "") + declaration;
+    surroundings.declarations = (surroundings.declarations ?? "") + asUtf8(declaration, surroundings.encoding, offset);
     if (surroundings.declarations.length > MAX_DECLARATION_BYTES) {
       throw new RecordError(`the DOCTYPE has over ${MAX_DECLARATION_BYTES / MiB} MiB of ATTLIST declarations`, offset);
     }

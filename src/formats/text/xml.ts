@@ -5,9 +5,11 @@ import { type FieldOptions, type FieldSpecs, hasFields, type RowOf } from "../fi
 import type { NamedCells } from "../fields/names.ts";
 import { type TableFormat, withFields } from "../fields/with-fields.ts";
 import { recordLimit } from "../record-limit.ts";
+import { BlockDecoder } from "./block-decoder.ts";
 import { FramedBatch, framedBlocks, framedSplits } from "./framing.ts";
 import { textRange } from "./text-range.ts";
 import { ElementParser, type XmlElement } from "./xml-element.ts";
+import { decodeAs, ENCODING_KEY } from "./xml-encoding.ts";
 import { type Surroundings, XmlFramer } from "./xml-framer.ts";
 
 const ENTITY_PREFIX = "howdah.xml.entity.";
@@ -31,20 +33,28 @@ export function xml(given: string | XmlOptions): InputFormat<number, unknown> {
     throw new UsageError('read.xml needs the bare name of an element, as in read.xml("row")');
   }
 
+  const framerOf = (conf: Configuration, endsFile: boolean, surroundings?: Surroundings): XmlFramer =>
+    new XmlFramer(elementOf(conf), endsFile, conf.get(ENCODING_KEY) === undefined, surroundings);
+
   const format: InputFormat<number, XmlElement, Surroundings> = {
     textual: true,
     splits(file, proposed, conf) {
-      const framer = new XmlFramer(elementOf(conf), true);
+      const framer = framerOf(conf, true);
       const detail = () => structuredClone(framer.surroundings);
       return framedSplits(file, proposed, { from: 0, framer, limit: recordLimit(conf), detail });
     },
     async *read(file, { start, end, detail }, conf) {
       const limit = recordLimit(conf);
-      const framer = new XmlFramer(elementOf(conf), end >= file.size, detail);
+      const framer = framerOf(conf, end >= file.size, detail);
       const entities = { ...options.entities, ...entitiesIn(conf) };
       for await (const block of framedBlocks(textRange(file, start, end), start, framer, limit)) {
         const parser = new ElementParser(entities, framer.surroundings.defaults);
-        yield new FramedBatch(block, limit, (text, offset) => parser.parse(text, offset));
+        yield new FramedBatch(
+          block,
+          limit,
+          (text, offset) => parser.parse(text, offset),
+          decoderOf(block.bytes, new Map(framer.encodings)),
+        );
       }
     },
   };
@@ -59,6 +69,18 @@ export function xml(given: string | XmlOptions): InputFormat<number, unknown> {
       throw new UsageError(`${name} has no <${elementOf(conf)}>. ${advice}`);
     },
   });
+}
+
+/** `encodings` has those of the records that are not in UTF-8, by their offsets. */
+function decoderOf(bytes: Buffer, encodings: ReadonlyMap<number, string>): Pick<BlockDecoder, "decode"> {
+  const utf8 = new BlockDecoder(bytes);
+  return {
+    decode(start, end, offset) {
+      const encoding = encodings.get(offset);
+      if (encoding === undefined || utf8.isAscii(start, end)) return utf8.decode(start, end, offset);
+      return decodeAs(encoding, bytes.subarray(start, end), offset);
+    },
+  };
 }
 
 /** What a record's own text is called. No attribute or child can have this name. */
