@@ -17,6 +17,7 @@ import { isThere, local } from "../storage/local.ts";
 import type { RunSetup } from "../task/attempt.ts";
 import { type JobSource, loadJob } from "../task/job-source.ts";
 import { inputNamesOf, planJob, type StepPlan } from "../task/plan.ts";
+import { withMembers } from "./archive-inputs.ts";
 import type { RunOptions } from "./options.ts";
 import { RECORD_KEYS_SETTING } from "./record.ts";
 import { surveyInput } from "./survey.ts";
@@ -110,12 +111,14 @@ export interface ListedInputs {
   readonly inputs: ReadonlyMap<string, readonly InputEntry[]>;
   /** All of them, in order. */
   readonly files: readonly InputEntry[];
+  /** Those whose members stand in their place. */
+  readonly archives?: readonly InputEntry[];
   readonly hiddenFiles: number;
 }
 
 export async function listInputs(
   { conf, inputs, plans }: Preparation,
-  { recursive, signal }: RunOptions,
+  { recursive, resume, signal }: RunOptions,
   scratch: string,
   cluster?: FileSystem,
 ): Promise<ListedInputs> {
@@ -137,7 +140,8 @@ export async function listInputs(
       return [name, delimited ? lists[i]!.map((file) => ({ ...file, tailChecksum: undefined })) : lists[i]!];
     }),
   );
-  return { inputs: named, files: [...named.values()].flat(), hiddenFiles: lister.hiddenFiles };
+  const found = await withMembers(named, { conf, plans, resume, signal, scratch });
+  return { ...found, files: [...found.inputs.values()].flat(), hiddenFiles: lister.hiddenFiles + found.hiddenFiles };
 }
 
 /** Plans the job again, if it wants to see its input first. */

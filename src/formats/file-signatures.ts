@@ -30,7 +30,7 @@ function printableMagic(pattern: RegExp): Matcher {
 }
 
 /** The oldest kind has no magic, but every header holds its own sum, in which that field counts as blanks. */
-function isTar(head: Buffer): boolean {
+export function isTar(head: Buffer): boolean {
   const field = head.toString("latin1", 148, 156);
   if (head.length < 512 || !/^ *[0-7]+[\0 ]+$/.test(field)) return false;
   const header = Buffer.from(head.subarray(0, 512)).fill(" ", 148, 156);
@@ -62,7 +62,7 @@ function codec(name: string, matches: Matcher, suffix: string): BinaryFormat {
 
 const FORMATS: readonly BinaryFormat[] = [
   // First, because it starts with the name of a file, which could be anything.
-  format("a tar archive", isTar, "Unpack it with tar -xf, and give the job the files"),
+  format("a tar archive", isTar, "Name it as one, such as x.tar or x.tar.gz, or unpack it with tar -xf"),
   codec("gzip", magic(/^1f8b08/), ".gz"),
   codec("bzip2", magic(/^425a683.(314159265359.{8}0[0-6]|17724538509000000000)/), ".bz2"),
   codec("zstd", magic(/^(28b52ffd|5.2a4d18)/), ".zst"),
@@ -75,7 +75,11 @@ const FORMATS: readonly BinaryFormat[] = [
   format("Snappy data in another framing than Hadoop's", magic(/^(ff060000734e61507059|82534e4150505900)/), UNPACK),
   format("a 7z archive", magic(/^377abcaf271c/), UNPACK),
   format("a RAR archive", magic(/^526172211a07/), UNPACK),
-  format("a zip archive or a spreadsheet", magic(/^504b(0304|0506|0708)/), "Unpack it, or save it as CSV"),
+  format(
+    "a zip archive or a spreadsheet",
+    magic(/^504b(0304|0506|0708)/),
+    "End an archive's name with .zip, or save a spreadsheet as CSV",
+  ),
   format("an Excel or other Office file", magic(/^d0cf11e0a1b11ae1/), "Save it as CSV or text"),
   format("a SequenceFile", magic(/^53455106/), "Use read.sequenceFile, or make text of it with howdah fs -text"),
   format("a Parquet file", magic(/^(5041523115|50415245.{4}0000)/), "Use read.parquet, or aggregate --format parquet"),

@@ -3,6 +3,7 @@ import { escapeControlChars, UsageError } from "../errors.ts";
 import { Configuration, type Settings } from "./configuration.ts";
 
 const HOWDAH_KEYS = [
+  "archive.maxBytes",
   "combine.passes",
   "csv.backslashes",
   "csv.columns",

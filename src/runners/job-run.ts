@@ -150,7 +150,7 @@ export class JobRun {
     const listed = await listInputs(this.#preparation, this.#options, scratch, this.#cluster?.store);
     const alsoUsed = [...Object.values(this.#preparation.sideFiles), scratch, "."].map((path) => ({ path, size: 0 }));
     committer?.assertNotInput([
-      ...listed.files.filter(({ remote }) => !remote === !!target),
+      ...listed.files.concat(listed.archives ?? []).filter(({ remote }) => !remote === !!target),
       ...(target ? alsoUsed : []),
     ]);
     return listed;

@@ -10,12 +10,12 @@ import { local } from "./local.ts";
 export type SubFolders = "read" | "skip" | "refuse";
 
 /** What jobs and file browsers leave beside data. Nobody misses these. */
-const NOT_DATA = /(^|[\\/])(_SUCCESS|\.howdah([\\/].*)?|(\.[^\\/]*)?\.howdah-.*|\..*\.crc|\.DS_Store)$/s;
+export const NOT_DATA = /(^|[\\/])(_SUCCESS|\.howdah([\\/].*)?|(\.[^\\/]*)?\.howdah-.*|\..*\.crc|\.DS_Store)$/s;
 
 export interface InputEntry extends FileEntry {
   /** Set if its path is not one of this machine. */
   readonly remote?: boolean;
-  /** Set if it is a copy of a stream, which no later run can read again. */
+  /** Set if it is a copy of a stream or of a member of an archive, which no later run can read again. */
   readonly saved?: boolean;
 }
 
