@@ -12,6 +12,7 @@ import {
   type Between,
   isDecimal,
   isFloating,
+  isInteger,
   type Numeric,
   nearestDate,
   numeric,
