@@ -78,7 +78,7 @@ export const HAS_NAN = 2;
 export const TAKEN = 4;
 export const TEXT_AFTER_QUOTE = 8;
 export const UNCLOSED_QUOTE = 16;
-/** A quoted field has a line break, and another has no quotes. */
+/** A quoted field has a line break, and another has no quotes or is missing. */
 export const SEVERAL_LINES = 32;
 export const COMMENT = 64;
 

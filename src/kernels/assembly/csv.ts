@@ -107,7 +107,7 @@ function scanRow(syntax: CsvSyntax, row: Row, at: usize, end: usize): void {
   }
   row.end = at;
   row.fieldCount = count;
-  row.flags = quoted === count ? flags & ~SEVERAL_LINES : flags;
+  row.flags = quoted === count && count >= syntax.named ? flags & ~SEVERAL_LINES : flags;
 }
 
 function scanLine(syntax: CsvSyntax, row: Row, at: usize, end: usize): void {

@@ -103,15 +103,31 @@ test("checks rows with a schema, and steps over bad ones", async () => {
 test("does not take a quoted line for a row", async () => {
   const input = 'id,t\n1,"a\n2,b"\n3,c';
   for (const splitSize of everySize(input)) {
-    expect(await valuesOf(read.csv(), input, { splitSize })).toEqual([
+    expect(await valuesOf(read.csv({ quotes: true }), input, { splitSize })).toEqual([
       { id: "1", t: "a\n2,b" },
       { id: "3", t: "c" },
     ]);
   }
 });
 
+test.each(['id,t\n1,"a\n2,b"\n3,c', 'id,t\n"1,a\n2,b"\n3,c'])(
+  "stops at quoted lines that look like rows: %j",
+  async (input) => {
+    for (const splitSize of everySize(input)) {
+      for (const format of [read.csv(), read.csv({ ragged: true })]) {
+        const stop = { offset: 5, message: expect.stringMatching(/look like rows.*quotes=false.*true/) };
+        await expect(valuesOf(format, input, { splitSize })).rejects.toMatchObject(stop);
+      }
+    }
+  },
+);
+
+test("trusts such lines in a row whose cells are all quoted", async () => {
+  expect(await valuesOf(read.csv(), 'id,t\n"1","a\n2,b"')).toEqual([{ id: "1", t: "a\n2,b" }]);
+});
+
 test("divides a file that is full of quoted line breaks evenly", async () => {
-  const splits = await bySplit(read.csv(), `a,b\n${'1,"x\n2,y"\n'.repeat(1000)}`, { splitSize: 2501 });
+  const splits = await bySplit(read.csv({ quotes: true }), `a,b\n${'1,"x\n2,y"\n'.repeat(1000)}`, { splitSize: 2501 });
   expect(splits.map((rows) => Math.round(rows.length / 10))).toEqual([25, 25, 25, 25]);
 });
 
@@ -128,7 +144,7 @@ test("gives back any table at every split size", async () => {
         /^"|[\r\n]/.test(text) || text.includes(separator) ? `"${text.replaceAll('"', '""')}"` : text;
       const lines = [["x", "id", "y"], ...rows.map(([x, y], id) => [x, `${id}`, y])];
       const input = lines.map((fields) => fields.map(spell).join(separator)).join(ending);
-      const format = read.csv(separator === "§" ? { separator } : {});
+      const format = read.csv({ quotes: true, ...(separator === "§" && { separator }) });
       for (const splitSize of everySize(input)) {
         expect(await valuesOf(format, input, { splitSize, chunkSize })).toEqual(
           rows.map(([x, y], id) => ({ x, id: `${id}`, y })),
