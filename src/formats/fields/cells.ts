@@ -95,7 +95,7 @@ export function converted(
 
 function quantityAs(cell: unknown, type: Type<unknown>, facts: ColumnFacts, settings: FieldSettings): unknown {
   const { kind } = type.shape;
-  if (isFloating(type) && typeof cell === "number" && !facts.unit) return type.copy(cell);
+  if (isFloating(type) && typeof cell === "number" && !facts.unit) return type.copy(cell + 0);
   const quantity = (facts.doubtsPoint && doubtAboutPoint(`${cell}`, settings)) || quantityOf(cell, settings);
   if (typeof quantity === "string") throw new ValueError(quantity);
   const { amount } = quantity;

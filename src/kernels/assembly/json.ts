@@ -151,6 +151,7 @@ function afterObject(at: usize, row: Row, member: usize, depth: i32): usize {
     const child = member ? childNamed(changetype<Member>(member), name, at - 1 - name) : 0;
     at = afterBlanks(at);
     if (child === 1 || byteAt(at) !== COLON) return 0;
+    if (child && hasInnerValue(row, changetype<Member>(child))) return 0;
     const value = afterBlanks(at + 1);
     at = afterValue(value, row, child, depth);
     if (!at || (child && !keepValue(row, changetype<Member>(child), value, at))) return 0;
@@ -158,6 +159,15 @@ function afterObject(at: usize, row: Row, member: usize, depth: i32): usize {
     if (byteAt(at) !== COMMA) break;
   }
   return byteAt(at) === CLOSE_OBJECT ? at + 1 : 0;
+}
+
+/** Whether a field has been filled from inside this member. If its name comes again, only the later value counts. */
+function hasInnerValue(row: Row, member: Member): bool {
+  for (let at = member.children; at < member.childrenEnd; at += MEMBER_BYTES) {
+    const child = changetype<Member>(at);
+    if ((child.field >= 0 && fieldOf(row, child.field).start) || hasInnerValue(row, child)) return true;
+  }
+  return false;
 }
 
 /** False if the field has been given a value before. */
