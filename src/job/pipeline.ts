@@ -102,6 +102,7 @@ export function withParams<P extends Params, InK, InV, OutK, OutV, Surveyed = un
       if (built.has(values)) return built.get(values)!;
       const job = build(values as ParamValues<P>, surveyed as Surveyed | undefined);
       if (!isJob(job)) throw new UsageError("the function given to withParams must return a job");
+      if (job.survey) throw new UsageError("a job that withParams builds cannot have a survey; give it to withParams");
       const undeclared = Object.keys(job.params).find((name) => !Object.hasOwn(params, name));
       if (undeclared) throw new UsageError(`declare the param "${undeclared}" in withParams as well`);
       return built.set(values, job.steps(values)).get(values)!;
