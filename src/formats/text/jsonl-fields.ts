@@ -53,7 +53,11 @@ class JsonScanner extends RowScanner {
     const columns = [...new Set(leaves.map(({ column }) => column))];
     super(arena, new RowTable(arena, columns.length, leaves.length), limit);
     const root = newMember();
-    for (const { column, exact } of leaves) addMembers(root, column, columns.indexOf(column), exact);
+    for (const { column, exact } of leaves) {
+      // Names match in either Unicode form, and the kernel compares bytes.
+      const forms = exact ? [] : [column.normalize("NFC"), column.normalize("NFD")];
+      for (const form of new Set([column, ...forms])) addMembers(root, form, columns.indexOf(column), exact);
+    }
     this.columns = columns;
     this.#root = placeWords(arena, wordsOf(arena, "", root));
   }

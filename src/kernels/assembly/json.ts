@@ -138,7 +138,13 @@ function childNamed(parent: Member, name: usize, length: usize): usize {
     const child = changetype<Member>(at);
     if (child.nameLength === length && !child.exact && mayBeAlike(name, child.name, length)) return 1;
   }
-  return usize(stringKind === ESCAPED || !isSolid(name) || byteAt(name + length - 1) === SPACE);
+  return usize(stringKind === ESCAPED || !isSolid(name) || endsWithBlank(name + length));
+}
+
+/** A space, a no-break space or an ideographic one. Asking `isSolid` would slow down every name that ends with a sign. */
+function endsWithBlank(end: usize): bool {
+  const last = load<u32>(end - 4);
+  return last >>> 24 === u32(SPACE) || last >>> 16 === 0xa0c2 || last >>> 8 === 0x8080e3;
 }
 
 function afterObject(at: usize, row: Row, member: usize, depth: i32): usize {

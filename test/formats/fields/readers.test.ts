@@ -139,3 +139,17 @@ test("zero has no sign, however it is spelt", async () => {
   const input = '{"v":-0}\n{"v":-0.0}\n{"v":-0e0}\n{"V":-0}';
   expect(await valuesOf(read.jsonl({ fields: { v: t.double } }), input)).toEqual(new Array(4).fill({ v: 0 }));
 });
+
+test("a member is found whichever way each line spells its name", async () => {
+  const names = [
+    "Z\u00fcrich",
+    "Zu\u0308rich",
+    "zU\u0308rich",
+    "Z\u00fcrich\u00a0",
+    "Z\u00fcrich\u3000",
+    " Z\u00dcrich ",
+  ];
+  const input = names.map((name, i) => JSON.stringify({ [name]: i })).join("\n");
+  const format = read.jsonl({ fields: { n: { type: t.optional(t.long), column: names[0] } } });
+  expect(await valuesOf(format, input)).toEqual(names.map((_, n) => ({ n })));
+});
