@@ -13,6 +13,8 @@ import {
 import { listOf, type Query, queryOf, type Units } from "./aggregate/query.ts";
 import { type Row, Tables } from "./aggregate/tables.ts";
 import { FORMATS } from "./shared/formats.ts";
+import { type LaterParts, laterPartsOf } from "./shared/parts.ts";
+import { isTableName } from "./shared/source.ts";
 import { totalsParam } from "./shared/totals.ts";
 
 const description = `Group the rows of CSV, JSON, XML, Parquet or Avro, and count, sum or average each group
@@ -50,31 +52,47 @@ const params = {
 
 type Params = ParamValues<typeof params>;
 
-function tablesOf({ format, missing, totals, ...options }: Params, fields: Record<string, Field>): Tables {
-  return new Tables(format, {
-    ...options,
-    fields,
-    missing: listOf(missing),
-    totals: totals ?? "refuse",
-    asFlags: true,
-  });
+interface Surveyed {
+  readonly units?: Units;
+  readonly parts?: LaterParts;
+}
+
+function tablesOf(
+  { format, missing, totals, ...options }: Params,
+  fields: Record<string, Field>,
+  parts?: LaterParts,
+): Tables {
+  return new Tables(
+    format,
+    {
+      ...options,
+      fields,
+      missing: listOf(missing),
+      totals: totals ?? "refuse",
+      asFlags: true,
+    },
+    parts,
+  );
 }
 
 /** Finds out whether each column holds numbers or dates, from the first file that has a value in it. */
-async function survey(given: Params, { files: { input = [] }, conf, notice }: SurveyedInput): Promise<Units> {
+async function survey(given: Params, { files: { input = [] }, conf, notice }: SurveyedInput): Promise<Surveyed> {
+  const { format } = given;
+  const tables = input.filter(({ name }) => (format ? format === "csv" || format === "tsv" : isTableName(name)));
+  const parts = await laterPartsOf(tables, conf, format === "tsv" ? "\t" : undefined);
   const { by, columns } = queryOf(given.by, given.agg);
   const units: Record<string, string | undefined> = {};
   for (const file of input) {
     const open = Object.entries(columns).filter(([name]) => name.startsWith("numbers") && units[name] === undefined);
     if (open.length === 0) break;
-    Object.assign(units, await tablesOf(given, Object.fromEntries(open)).unitsIn(file, conf));
+    Object.assign(units, await tablesOf(given, Object.fromEntries(open), parts).unitsIn(file, conf));
   }
   const rows = given.by && !given.ignoreCase && input[0] ? await tablesOf(given, by).sample(input[0], conf) : [];
   const pair = Object.keys(by)
     .map((name) => caseTwins(rows.map((row) => row[name] as string)))
     .find(Boolean);
   if (pair) notice(`howdah: ${pair} are different groups. To make them one, add --ignore-case`);
-  return units;
+  return { units, parts };
 }
 
 function caseTwins(labels: readonly string[]): string | undefined {
@@ -88,12 +106,12 @@ function caseTwins(labels: readonly string[]): string | undefined {
 const structOf = (fields: Query["columns"]): Type<Row> =>
   t.struct(Object.fromEntries(Object.entries(fields).map(([name, { type }]) => [name, type])));
 
-export default withParams({ description, params, survey }, (given, units) => {
+export default withParams({ description, params, survey }, (given, { units, parts }: Surveyed = {}) => {
   const { by, columns, aggregator, names } = queryOf(given.by, given.agg, units);
   const labels = Object.keys(by);
   const lowered = (row: Row): Row => Object.fromEntries(labels.map((name) => [name, `${row[name]}`.toLowerCase()]));
   return defineJob({
-    input: tablesOf(given, { ...by, ...columns }),
+    input: tablesOf(given, { ...by, ...columns }, parts),
     key: (labels.length > 0 ? structOf(by) : t.null) as Type<Row | null>,
     value: structOf(columns),
     map:

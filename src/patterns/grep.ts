@@ -1,7 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { param, UsageError, ValueError, withParams } from "howdah";
 import { bytesOf, textOf } from "./shared/lines.ts";
-import { selection } from "./shared/selection.ts";
+import { LINES, selection } from "./shared/selection.ts";
 
 const description = `Keep the lines that match a pattern, in input order
 
@@ -30,7 +30,7 @@ function compile(source: string, ignoreCase: boolean): RegExp {
 export default withParams({ description, params }, ({ pattern, ignoreCase, invert, fixed }) => {
   const expression = compile(fixed ? pattern.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&") : pattern, ignoreCase);
   const needsDecoding = BEYOND_ASCII.test(expression.source.replaceAll("\\\\", ""));
-  return selection((line, _place, ctx) => {
+  return selection(LINES, (line, _place, ctx) => {
     const text = textOf(line, "utf8");
     const matches = expression.test(text);
     if (text.includes("\ufffd")) {

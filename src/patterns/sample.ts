@@ -1,14 +1,19 @@
-import { param, UsageError, withParams } from "howdah";
+import { ByteWriter, param, type RawRow, type SurveyedInput, UsageError, withParams } from "howdah";
+import { rowsOf, type Source } from "./shared/rows.ts";
 import { selection } from "./shared/selection.ts";
+import { PLAIN_LINES, type SourceParams, sourceOf, sourceParams } from "./shared/source.ts";
 
-const description = `Keep a random share of the lines, in input order
+const description = `Keep a random share of the rows or lines, in input order
 
   howdah run sample --fraction 0.01 --seed 7 logs/ -`;
 
 const params = {
   fraction: param.number({ description: "Each line's chance, from 0 to 1" }),
   seed: param.integer({ default: 0, description: "The same seed and input give the same lines" }),
+  ...sourceParams,
 };
+
+const survey = (given: SourceParams, input: SurveyedInput): Promise<Source> => sourceOf(given, input);
 
 /** MurmurHash3's finalizer: each bit of the result depends on every bit of the word. */
 function avalanche(word: number): number {
@@ -22,9 +27,18 @@ function stir(hash: number, integer: number): number {
   return avalanche(avalanche((hash + 0x9e3779b9) ^ Math.floor(integer / 2 ** 32)) ^ integer);
 }
 
-export default withParams({ description, params }, ({ fraction, seed }) => {
+export default withParams({ description, params, survey }, ({ fraction, seed }, source = PLAIN_LINES) => {
   if (fraction < 0 || fraction > 1) throw new UsageError(`--fraction must be from 0 to 1, not ${fraction}`);
   const start = stir(0, seed);
+  const out = new ByteWriter();
+  const bytesOf = (row: RawRow): Uint8Array => {
+    out.length = 0;
+    row.copyTo(out);
+    return out.contents();
+  };
   // A line's lot comes from its place alone, so it does not matter which task reads it.
-  return selection((_line, { file, offset }) => stir(stir(stir(start, file), offset), seed) >>> 0 < fraction * 2 ** 32);
+  return selection(
+    { input: rowsOf(source), bytesOf, header: source.header },
+    (_row, { file, offset }) => stir(stir(stir(start, file), offset), seed) >>> 0 < fraction * 2 ** 32,
+  );
 });

@@ -1,59 +1,87 @@
-import { type ByteRange, type Context, defineJob, emitEach, param, t, withParams } from "howdah";
-import { checkField, checkSeparator, Fields, type Ranked, separatorParam } from "./shared/fields.ts";
-import { emitHeader, headerParam, headerType, readHeader } from "./shared/header.ts";
-import { bytesOf, exactLines, exactOutput, fieldLines, textOf } from "./shared/lines.ts";
+import {
+  ByteWriter,
+  defineJob,
+  emitEach,
+  type Job,
+  type ParamValues,
+  param,
+  type RawRow,
+  type SurveyedInput,
+  t,
+  withParams,
+} from "howdah";
+import { listOf } from "./aggregate/query.ts";
+import { fieldParam } from "./shared/columns.ts";
+import { bytesOf, exactLines, exactOutput } from "./shared/lines.ts";
+import { numberIn, type RankedContext, RankingMapper, rankedRows } from "./shared/ranked.ts";
+import { hasCell, rowsOf, type Source } from "./shared/rows.ts";
+import { PLAIN_LINES, sourceOf, sourceParams } from "./shared/source.ts";
 
-const description = `Sort lines by their bytes, as LC_ALL=C sort does, or by a field
+const description = `Sort the rows of a table or lines, by their bytes or by fields
 
   howdah run sort --field 2 --numeric --reverse counts/ ranked`;
 
 const params = {
-  field: param.integer({ optional: true, description: "Sort by this field, from 1, and then by the whole line" }),
-  separator: separatorParam,
-  header: headerParam,
-  numeric: param.boolean({ description: "Compare numbers: the field, or else the first word" }),
+  field: fieldParam("Sort by these names or numbers from 1, and then by the whole row; city,price:n has one number"),
+  numeric: param.boolean({ description: "Compare numbers: the fields, or else the first word" }),
   reverse: param.boolean({ description: "Greatest first" }),
+  ...sourceParams,
 };
 
-export default withParams({ description, params }, ({ field, separator, header, numeric, reverse }) => {
-  checkField("--field", field);
-  checkSeparator(separator);
-  const inOrder = { value: t.null, totalOrder: true, needsReduce: true, outputKey: t.rawText, output: exactOutput };
-  const byLine = field === undefined && !numeric;
-  if (byLine && !header) {
-    if (!reverse) return defineJob({ ...inOrder, input: exactLines, key: t.rawText, map: emitEach.line(null) });
-    return defineJob({
-      ...inOrder,
-      input: exactLines,
-      key: t.desc(t.rawText),
-      map: (_offset, line, ctx) => ctx.emit(bytesOf(line), null),
-    });
-  }
+type Params = ParamValues<typeof params>;
 
-  const ranked = t.struct({ rank: t.text, line: t.rawText });
+const NUMERIC = /:n$/;
+const NUMBER = t.optional(t.decimal);
+
+const fieldsOf = ({ field, numeric }: Params): string[] => listOf(field ?? (numeric ? "1" : ""));
+
+function survey(given: Params, input: SurveyedInput): Promise<Source> {
+  const columns = fieldsOf(given).map((field) => field.replace(NUMERIC, ""));
+  return sourceOf(given, input, { columns, lineSeparator: given.field === undefined && given.numeric ? " " : "\t" });
+}
+
+function sortLines(reverse: boolean): Job {
+  const inOrder = {
+    input: exactLines,
+    value: t.null,
+    totalOrder: true,
+    needsReduce: true,
+    outputKey: t.rawText,
+    output: exactOutput,
+  };
+  if (!reverse) return defineJob({ ...inOrder, key: t.rawText, map: emitEach.line(null) });
+  return defineJob({ ...inOrder, key: t.desc(t.rawText), map: (_offset, line, ctx) => ctx.emit(bytesOf(line), null) });
+}
+
+export default withParams({ description, params, survey }, (given, source = PLAIN_LINES): Job => {
+  const { places, isTable, header } = source;
+  if (!isTable && header === undefined && places.length === 0) return sortLines(given.reverse);
+  const areNumbers = fieldsOf(given).map((field) => given.numeric || NUMERIC.test(field));
   return defineJob({
-    ...inOrder,
-    input: fieldLines,
-    key: t.optional(reverse ? t.desc(ranked) : ranked),
-    value: headerType(header),
-    map: class {
-      #fields: Fields | undefined;
+    ...rankedRows,
+    input: rowsOf(source),
+    key: given.reverse ? t.desc(t.rawText) : t.rawText,
+    map: class extends RankingMapper {
+      readonly #cell = new ByteWriter();
 
-      map(offset: number, line: ByteRange, ctx: Context<Ranked | null, string | null>): void {
-        this.#fields ??= new Fields(separator, ctx.inputFiles, field === undefined && numeric ? " " : "\t");
-        if (header && offset === 0) {
-          ctx.emit(null, readHeader(ctx.file, line, this.#fields, field ?? 1));
-          return;
+      constructor() {
+        super(source, given.reverse);
+      }
+
+      map(_offset: number, row: RawRow, ctx: RankedContext): void {
+        const rank = this.begin();
+        for (let i = 0; i < places.length; i++) {
+          if (areNumbers[i]) {
+            NUMBER.writeKey(numberIn(row, places[i]!, source), rank);
+          } else {
+            this.#cell.length = 0;
+            if (hasCell(row, places[i]!, source)) row.copyText(places[i]!, this.#cell);
+            t.rawText.writeKey(this.#cell.contents(), rank);
+          }
         }
-        const rank = byLine ? "" : this.#fields.rank(offset, textOf(line), field ?? 1, numeric);
-        ctx.emit({ rank, line: bytesOf(line) }, null);
+        this.emit(row, ctx);
       }
     },
-    reduce(ranked, copies, ctx) {
-      if (ranked) for (const _copy of copies) ctx.emit(ranked.line, null);
-      else emitHeader(copies, ctx);
-    },
-    outputValue: t.null,
-    parallelReduce: true,
+    totalOrder: true,
   });
 });

@@ -97,10 +97,12 @@ test("a side's mapper has all of ctx, with the file and the split that it is rea
 
 test("the built-in job on CSV: quotes, CRLF, empty keys and columns in line", async () => {
   const files = { "a.csv": '\ufeff"x,1",a,b\r\n,c,d\r\n\r\n"y",e\r\n', "b.csv": 'y,1\n"x,1",2\n,3\nz,4\n' };
-  expect((await runBuiltIn("join", files)).text).toBe('"x,1",a,b,2\ny,e,1\n');
-  const full = await runBuiltIn("join", files, { kind: "full", leftWidth: 3 });
+  expect((await runBuiltIn("join", files, { noHeader: true })).text).toBe('"x,1",a,b,2\ny,e,1\n');
+  const full = await runBuiltIn("join", files, { kind: "full", noHeader: true });
   expect(full.text).toBe(',c,d\n,,,3\n"x,1",a,b,2\ny,e,,1\nz,,,4\n');
-  await expect(runBuiltIn("join", files, { kind: "full" })).rejects.toThrow("--left-width 3");
+  await expect(runBuiltIn("join", files, { kind: "full", noHeader: true, leftWidth: 2 })).rejects.toThrow(
+    "--left-width 3",
+  );
 });
 
 test("the built-in job does not take a line with another separator for one key", async () => {

@@ -33,8 +33,8 @@ describe.each(DIVISIONS)("divided as %j, one header stands first", (division) =>
 
   test.each([
     ["inner", ["id,name,sum", "1,Ann,5", "1,Ann,7", "id,Cy,9"]],
-    ["left", ["id,name,sum", "1,Ann,5", "1,Ann,7", "2,Bo", "id,Cy,9"]],
-    ["full", ["id,name,sum", "1,Ann,5", "1,Ann,7", "2,Bo", "3,,6", "id,Cy,9"]],
+    ["left", ["id,name,sum", "1,Ann,5", "1,Ann,7", "2,Bo,", "id,Cy,9"]],
+    ["full", ["id,name,sum", "1,Ann,5", "1,Ann,7", "2,Bo,", "3,,6", "id,Cy,9"]],
     ["anti", ["id,name", "2,Bo"]],
   ])("in a %s join, though the keys' columns differ in name", async (kind, lines) => {
     const files = {
@@ -47,21 +47,23 @@ describe.each(DIVISIONS)("divided as %j, one header stands first", (division) =>
   });
 });
 
-test.each(["Sales report", "Sales report,", ",", "", '"Sales, 2024'])(
-  "the line %j above a header is neither taken for it nor skipped",
-  async (top) => {
-    const text = textOf([top, HEADER, "pen,2"]);
-    const failure = {
-      reason: expect.stringContaining("cannot be the header"),
-      file: expect.stringMatching(/left.csv$/),
-    };
-    const files = { "left.csv": text, "right.csv": HEADER };
-    for (const job of ["sort", "top"]) {
-      await expect(runBuiltIn(job, files, { header, field: 2 }, { skipBad: 5 })).rejects.toMatchObject({ failure });
-    }
-    await expect(joined(files, { field: 2 }, { skipBad: 5 })).rejects.toMatchObject({ failure });
-  },
-);
+test.each([
+  ["Sales report", /title stands above the header/],
+  ["Sales report,", /cannot be the header/],
+  ['"Sales, 2024', /quote is never closed/],
+])("the line %j above a header is neither taken for it nor skipped", async (top, reason) => {
+  const failure = { reason: expect.stringMatching(reason), file: expect.stringMatching(/left.csv$/) };
+  const files = { "left.csv": textOf([top, HEADER, "pen,2"]), "right.csv": HEADER };
+  for (const job of ["sort", "top"]) {
+    await expect(runBuiltIn(job, files, { header, field: 2 }, { skipBad: 5 })).rejects.toMatchObject({ failure });
+  }
+  await expect(joined(files, { field: 2 }, { skipBad: 5 })).rejects.toMatchObject({ failure });
+});
+
+test.each([",", ""])("the empty row %j above a header is passed over", async (top) => {
+  const files = { "a.csv": textOf([top, HEADER, "pen,2"]) };
+  expect((await runBuiltIn("sort", files, { header })).text).toBe(textOf([HEADER, "pen,2"]));
+});
 
 test("a padded title is refused when whole lines are sorted", async () => {
   const files = { "a.tsv": "Sales 2024\t\nname\tprice\npen\t2\n" };
@@ -99,7 +101,7 @@ test("a join with an empty side has the other's header", async () => {
   expect(await joined({ "left.csv": "", "right.csv": "id,sum\n1,5\n" }, { kind: "full" })).toBe("id,,sum\n1,,5\n");
 });
 
-test.each(["sort", "top"])("%s names the flag when it meets a header among numbers", async (job) => {
+test.each(["sort", "top"])("%s names the flag when it meets a header in lines", async (job) => {
   const params = job === "sort" ? { field: 2, numeric: true } : { field: 2 };
-  await expect(runBuiltIn(job, { "a.csv": FILES["a.csv"] }, params)).rejects.toThrow("--header");
+  await expect(runBuiltIn(job, { a: FILES["a.csv"].replaceAll(",", "\t") }, params)).rejects.toThrow("--header");
 });

@@ -61,7 +61,7 @@ test("rows that end with CR are not taken for one line", async () => {
 test("a decimal comma in a .csv file with semicolons is not taken for the separator", async () => {
   const top = async (text, params) =>
     (await runBuiltIn("top", { "a.csv": text }, { count: 1, field: 2, ...params })).text;
-  await expect(top("a;1,9\nb;7,1\n")).rejects.toThrow(/";" before any comma.*--separator/);
+  await expect(top("a;1,9\nb;7,1\n")).rejects.toThrow(/could be ',' or ';'.*--separator/);
   await expect(top('"a";1,9\n')).rejects.toThrow("--separator");
   expect(await top("a;1,9\nb;7,1\n", { separator: "," })).toBe("a;1,9\n");
   expect(await top('"a;b",1,c;d\n')).toBe('"a;b",1,c;d\n');

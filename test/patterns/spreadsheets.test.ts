@@ -14,7 +14,7 @@ describe("a row of totals", () => {
   ])("does not win top in %s", async (name, text, best, given) => {
     const top = (totals) => runBuiltIn("top", { [name]: text }, { ...given, count: 1, field: 2, totals });
     await expect(top(undefined)).rejects.toThrow(/--totals skip.*line 3/s);
-    expect(await top("skip")).toMatchObject({ text: best, counters: { top: { "Rows of totals": 1 } } });
+    expect(await top("skip")).toMatchObject({ text: best, counters: { input: { "Rows of totals": 1 } } });
     expect((await top("keep")).text).toBe(`${text.split("\n")[2]}\n`);
   });
 
@@ -55,8 +55,9 @@ describe("top gives the same lines when mappers hold no ranks", () => {
 test("a quoted field can follow a space", async () => {
   const files = { "a.csv": '1, "a, z", 5\n2, "c" , 7\n', "b.csv": '"a, z",x\nc,y\n' };
   expect(await resultOf("sort", files, { field: 3 }, { input: ["a.csv"] })).toBe(files["a.csv"]);
-  const joined = howdah(folderWith(files), ["run", "join", "--left-field", "2", "a.csv", "b.csv", "-"]);
-  expect(joined.stdout).toBe('"a, z",1, 5,x\nc,2, 7,y\n');
+  const flags = ["--no-header", "--left-field", "2"];
+  const joined = howdah(folderWith(files), ["run", "join", ...flags, "a.csv", "b.csv", "-"]);
+  expect(joined.stdout, joined.stderr).toBe('"a, z",1, 5,x\nc,2, 7,y\n');
 });
 
 describe("1.234", () => {

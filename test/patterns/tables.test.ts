@@ -1,124 +1,118 @@
-// Tables that a careless reader gets wrong without a word.
 import { describe, expect, test } from "vitest";
 import { folderWith, howdah } from "../support/command.ts";
-import { runBuiltIn, textOf } from "./support.ts";
+import { DIVISIONS, randomFrom, runBuiltIn, textOf } from "./support.ts";
 
-const aggregate = async (files, params, options) => (await runBuiltIn("aggregate", files, params, options)).text;
+const resultOf = async (...call) => (await runBuiltIn(...call)).text;
 
-function command(name, lines, flags) {
-  return howdah(folderWith({ [name]: textOf(lines) }), ["run", "aggregate", ...flags.split(" "), name, "-"]);
+function commandIn(files) {
+  const cwd = folderWith(files);
+  return (line) => {
+    const { stdout, stderr, status } = howdah(cwd, ["run", ...line.split(" "), "--quiet"]);
+    return status === 0 ? stdout : `${status}: ${stdout}${stderr}`;
+  };
 }
 
-const stopped = (cause) => ({ status: expect.toSatisfy(Boolean), stdout: "", stderr: expect.stringMatching(cause) });
-
-describe("stray quotes", () => {
-  test.each([
-    ["a.tsv", "\t"],
-    ["a.csv", ","],
-  ])("two that take in the rows between them stop the job, in %s", async (name, separator) => {
-    const rows = ["id,title,n", '1,"Odd poster,10', "2,mug,20", '3,ruler 12",30', "4,pen,40"];
-    const files = { [name]: textOf(rows).replaceAll(",", separator) };
-    const params = { agg: "count,sum:n" };
-    await expect(aggregate(files, params)).rejects.toThrow(/look like rows.*howdah\.csv\.quotes=false/);
-    expect(await aggregate(files, params, { conf: { "howdah.csv.quotes": false } })).toBe("4\t100\n");
-    expect(await aggregate(files, params, { conf: { "howdah.csv.quotes": true } })).toBe("2\t70\n");
+describe.each(DIVISIONS)("divided as %j, rows stay whole under their header", (division) => {
+  const random = randomFrom(15);
+  const NOTES = ["plain", '"zebra\napple"', '"say ""hi"", ok"', '"é\r\n\r\nx" ', ""];
+  const rows = Array.from({ length: 300 }, (_, id) => {
+    const [city, price] = [["Oslo", "Ås", "Os"][random(3)], random(9) * 1000 + id - 4000];
+    const note = NOTES[random(NOTES.length)];
+    return { id, city, price, note, text: `${id},${random(2) ? city : `"${city}"`},${note},${price}\r` };
   });
-
-  test("an ordinary cell of several lines is read", async () => {
-    const files = { "a.csv": 'id,note,n\n1,"Dear Bo,\nthanks.\nZoë",10\n2,mug,20\n' };
-    expect(await aggregate(files, { agg: "count,sum:n" })).toBe("2\t30\n");
-  });
-
-  const rows = Array.from({ length: 3000 }, (_, i) => `${i + 1},Al,1`);
+  const table = (some) => textOf(["id,city,note,Price\r", ...some.map(({ text }) => text)]);
+  const files = { "a.csv": table(rows.slice(0, 200)), "b.csv": `${table(rows.slice(200))}\r\n` };
+  const byPrice = rows.toSorted((a, b) => a.price - b.price);
+  const byBytes = rows.toSorted((a, b) => (a.text < b.text ? -1 : 1));
+  const byCity = byPrice.toSorted((a, b) => Buffer.compare(Buffer.from(a.city), Buffer.from(b.city)));
 
   test.each([
-    ["is never closed", { 9: '10,"Bob,1' }],
-    ["is closed before more text", { 9: '10,"Bob,1', 2000: '2001,"Cy",1' }],
-    ["is closed at the end of a row", { 9: '10,"Bob,1', 2000: '2001,Cy,1"' }],
-    ["starts a row, and is closed at the end of another", { 9: '"10,Bob,1', 2000: '2001,Cy,1"' }],
-  ])("--skip-bad does not step over the rows after one that %s", (_name, changes) => {
-    const lines = ["id,name,n", ...Object.assign([...rows], changes)];
-    expect(command("a.csv", lines, "--skip-bad 1")).toEqual(stopped(/quote.*a\.csv, line 11,/s));
+    ["sort", {}, byBytes],
+    ["sort", { field: "price", numeric: true }, byPrice],
+    ["sort", { field: 4, numeric: true, reverse: true }, byPrice.toReversed()],
+    ["sort", { field: "city,price:n" }, byCity],
+    ["top", { field: "price", count: 4 }, byPrice.toReversed().slice(0, 4)],
+    ["sample", { fraction: 1 }, rows],
+    ["sample", { fraction: 0 }, []],
+  ])("in %s with %j", async (job, params, expected) => {
+    expect(await resultOf(job, files, params, division)).toBe(table(expected));
+  });
+
+  test("in distinct, whatever their endings", async () => {
+    const again = { ...files, "c.csv": table(rows.slice(0, 50)).slice(0, -2) };
+    expect(await resultOf("distinct", again, {}, division)).toBe(table(byBytes));
+  });
+
+  test("in a join of CSV with TSV on two fields", async () => {
+    const some = rows.filter(({ id }) => id % 3 === 0);
+    const right = textOf(["tag\tcity\tid", ...some.map(({ id, city }) => `a,"${id}\t${city}\t${id}`)]);
+    const sides = { "left.csv": table(rows), "right.tsv": right };
+    const expected = rows
+      .toSorted((a, b) => (`${a.id}` < `${b.id}` ? -1 : 1))
+      .map(({ id, city, note, price }) => `${id},${city},${note},${price},${id % 3 ? "" : `"a,""${id}"`}`);
+    expect(await resultOf("join", sides, { kind: "left", field: "id,city" }, division)).toBe(
+      textOf(["id,city,note,Price,tag", ...expected]),
+    );
   });
 });
 
-test("a cell of megabytes with doubled quotes is read within a small budget", () => {
-  const lines = ["id,json", `1,"${'{""a"":1},'.repeat(400_000)}"`, "2,x"];
-  expect(command("a.csv", lines, "--agg count:json,sum:id --memory 64m").stdout).toBe("2\t3\n");
+test("semicolons and a blank last line are read as aggregate reads them", async () => {
+  const files = { "a.csv": "city;n\nRome;7\nOslo;10\n\n" };
+  expect(await resultOf("sort", files)).toBe("city;n\nOslo;10\nRome;7\n");
+  expect(await resultOf("top", files, { field: 2, count: 1 })).toBe("city;n\nOslo;10\n");
 });
 
-test("Unicode forms make one group, and letter cases stay apart with a notice", () => {
-  const lines = ["city,n", "Leeds,1", "leeds,1", "Z\u00fcrich,1", "Zu\u0308rich,1"];
-  const { stdout, stderr } = command("a.csv", lines, "--by city");
-  expect(stdout).toBe("Leeds\t1\nZürich\t2\nleeds\t1\n");
-  expect(stderr).toMatch(/"Leeds" and "leeds".*--ignore-case/);
-  expect(command("a.csv", lines, "--by city --ignore-case").stdout).toBe("leeds\t2\nzürich\t2\n");
+test.each(["sort", "distinct", "sample --fraction 1"])("%s asks about a .csv file of nothing but text", (job) => {
+  const run = commandIn({ "a.csv": "name,city\nAnn,Oslo\n" });
+  expect(run(`${job} a.csv -`)).toMatch(/^2: howdah: .*--header or --no-header/);
+  expect(run(`${job} --header a.csv -`)).toBe("name,city\nAnn,Oslo\n");
+  const asData = job.startsWith("sample") ? "name,city\nAnn,Oslo\n" : "Ann,Oslo\nname,city\n";
+  expect(run(`${job} --no-header a.csv -`)).toBe(asData);
+  expect(run(`${job} --format lines a.csv -`)).toBe(asData);
 });
 
-test.each([
-  ["a.csv", "k,x\na,0.12345678901234567890\na,1\n"],
-  ["a.jsonl", '{"x":0.12345678901234567890}\n{"x":1}\n'],
-])("a long number keeps its digits in %s", async (name, text) => {
-  expect(await aggregate({ [name]: text }, { agg: "sum:x" })).toBe("1.1234567890123456789\n");
+test("a name tells of a header, in a file of any name; a missing value does not", async () => {
+  expect(await resultOf("sort", { a: "name,city\nBo,Oslo\nAnn,Rome\n" }, { field: "name" })).toBe(
+    "name,city\nAnn,Rome\nBo,Oslo\n",
+  );
+  expect(await resultOf("sort", { "a.csv": "3,NA\n1,5\n2,6\n" })).toBe("1,5\n2,6\n3,NA\n");
+  await expect(resultOf("sort", { "a.csv": "id,n\n1,5\n" }, { field: "m" })).rejects.toThrow(
+    /no column "m".*"id", "n"/,
+  );
 });
 
-test("Spark's escaped quotes stop the job, with an option that reads them", async () => {
-  const files = { "a.csv": 'k,s,n\na,"say \\"hi\\", ok",1\n' };
-  await expect(aggregate(files, { by: "s" })).rejects.toThrow("howdah.csv.backslashes=true");
-  expect(await aggregate(files, { by: "s" }, { conf: { "howdah.csv.backslashes": true } })).toBe('say "hi", ok\t1\n');
-});
-
-test("rows of empty cells are counted, and a comment is named as one", () => {
-  const lines = ["k,n", "a,1", ",", "# checked", "b,2"];
-  expect(command("a.csv", lines, "--agg sum:n")).toEqual(stopped(/are comments.*howdah\.csv\.comment/));
-  const { stdout, stderr } = command("a.csv", lines, "--agg sum:n -D howdah.csv.comment=#");
-  expect(stdout).toBe("3\n");
-  expect(stderr).toMatch(/Rows of empty cells +1\n/);
-  expect(stderr).toMatch(/Comment lines +1\n/);
-});
-
-test.each([
-  ['{"id":1,"Id":2}', '{"id":1}', '{"Id":3}'],
-  ['{"Id":3}', '{"id":1}', '{"id":1,"Id":2}'],
-  ['{"id":1}', '{"Id":3}', '{"Id":2,"id":1}'],
-])("id and Id stay apart in %s %s %s", async (...lines) => {
-  for (const options of [{}, { splitSize: 9 }]) {
-    expect(await aggregate({ "a.jsonl": textOf(lines) }, { by: "id" }, options)).toBe("\t1\n1\t2\n");
+test("a title as wide as the header is not taken for it", async () => {
+  const files = { "a.csv": "Sales, March\nid,n\n1,5\n" };
+  for (const params of [{}, { header: true }]) {
+    await expect(resultOf("sort", files, params)).rejects.toThrow("howdah.csv.skipLines=1");
+    expect(await resultOf("sort", files, params, { conf: { "howdah.csv.skipLines": "1" } })).toBe("id,n\n1,5\n");
   }
 });
 
-test("a row with both id and Id far down a file stops the job, with an option that keeps them apart", async () => {
-  const files = { "a.jsonl": textOf([...new Array(1500).fill('{"id":1}'), '{"Id":3}', '{"id":1,"Id":2}']) };
-  await expect(aggregate(files, { by: "id" })).rejects.toThrow("howdah.fields.exactNames=true");
-  expect(await aggregate(files, { by: "id" }, { conf: { "howdah.fields.exactNames": true } })).toBe("\t1\n1\t1501\n");
+test.each([
+  ["inner", "id,city\n1,Leeds,\n", "id,city,n\n1,Leeds,5\n"],
+  ["left", "id,city\n2,York\n", "id,city,n\n2,York,\n"],
+  ["full", "id,city,zip\n2,York,7\n", "id,city,zip,n\n1,,,5\n2,York,7,\n"],
+])("a %s join has rows as wide as its header", async (kind, left, expected) => {
+  expect(await resultOf("join", { "l.csv": left, "r.csv": "id,n\n1,5\n" }, { kind, header: true })).toBe(expected);
 });
 
-test.each([0, 1500])("an XML element that repeats after %i rows stops the job", async (before) => {
-  const page = (...users) =>
-    `<page>${users.map((user) => `<revision><user>${user}</user></revision>`).join("")}</page>`;
-  const files = { "a.xml": `<wiki>${page("a").repeat(before)}${page("a", "b")}</wiki>` };
-  await expect(aggregate(files, { element: "page", by: "revision.user" })).rejects.toThrow('"revision" repeats');
+test("a separator can be typed as \\001", () => {
+  const run = commandIn({ a: "a\x012\nb\x011\n", "b.csv": "k\x01n\na\x012\nb\x011\n" });
+  expect(run("sort --separator \\001 --field 2 a -")).toBe("b\x011\na\x012\n");
+  expect(run("top --separator \\001 --field n --count 1 b.csv -")).toBe("k\x01n\na\x012\n");
 });
 
-test("an XML child's attribute and a row's own text have names", async () => {
-  const files = {
-    "a.xml": '<a><row><price currency="EUR">6</price></row><row><price currency="EUR">1</price></row></a>',
-  };
-  expect(await aggregate(files, { by: "price.currency", agg: "sum:price" })).toBe("EUR\t7\n");
-  expect(await aggregate(files, { element: "price", by: "currency", agg: "sum:#text" })).toBe("EUR\t7\n");
+test("later parts continue the first", () => {
+  const lines = Array.from({ length: 200 }, (_, i) => `k${100 + i},${i}`);
+  const run = commandIn({ "a.csv": textOf(["k,n", ...lines.toReversed()]) });
+  expect(run("sort --header --reducers 2 a.csv out")).toBe("");
+  expect(run("aggregate --format csv --agg count,sum:n out -")).toBe(`200\t${199 * 100}\n`);
+  expect(run("sort --field n --numeric out -")).toBe(textOf(["k,n", ...lines]));
+  expect(run("distinct --header out -")).toBe(textOf(["k,n", ...lines]));
 });
 
-test("half a surrogate pair stops the job with its file and line", () => {
-  const lines = ['{"s":"a"}', '{"s":"\\ud800"}'];
-  expect(command("a.jsonl", lines, "--agg distinct:s")).toEqual(stopped(/surrogate.*a\.jsonl, line 2,/s));
-});
-
-test("a job with fields sums amounts in thousands under a header in another case", () => {
-  const job = `import { agg, defineJob, emitEach, read, t } from "howdah";
-    export default defineJob({
-      input: read.csv({ fields: { city: t.text, amount: t.decimal } }),
-      key: t.text, value: t.decimal, map: emitEach.row("city", "amount"), reduce: agg.sum(),
-    });`;
-  const folder = folderWith({ "job.ts": job, "a.csv": 'City,Amount\nLeeds,"1,250.50"\nLeeds,0.1\n' });
-  expect(howdah(folder, ["run", "job.ts", "a.csv", "-"]).stdout).toBe("Leeds\t1250.6\n");
+test("parts with headers of their own keep them", async () => {
+  const files = { "part-00000.csv": "k,n\n1,5\n", "part-00001.csv": "n,k\n7,2\n" };
+  expect(await resultOf("aggregate", files, { agg: "count,sum:n" })).toBe("2\t12\n");
 });

@@ -32,6 +32,8 @@ export interface LayoutSettings {
   readonly skipLines: number;
   readonly columns: readonly string[] | undefined;
   readonly numericHeader: boolean;
+  /** Whether the first row is data, so that columns without given names are known by their numbers. */
+  readonly headerless?: boolean;
   readonly unescapeFormulas: boolean;
   readonly limit: number;
 }
@@ -55,18 +57,32 @@ interface Row {
   readonly text: string;
   /** None if the row cannot be read. */
   readonly fields: readonly string[];
+  readonly endsWithReturn?: boolean;
   readonly error?: RecordError;
 }
 
-export async function layoutOf(file: InputFile, settings: LayoutSettings): Promise<Layout> {
-  const { columns } = settings;
+/** The first rows of a file, be one of them a header or not, and where they start. */
+export async function topOf(file: InputFile, settings: LayoutSettings): Promise<Sample & { readonly from: number }> {
   const { from, declared } = await preambleOf(file, settings);
   const known = settings.separator ?? declared;
   const samples: Sample[] = [];
   for (const separator of known ? [known] : SEPARATORS) samples.push(await sampleOf(file, from, separator, settings));
-  const { rows, ...dialect } = known ? samples[0]! : likeliest(samples, file.name);
+  return { ...(known ? samples[0]! : likeliest(samples, file.name)), from };
+}
+
+export async function layoutOf(file: InputFile, settings: LayoutSettings): Promise<Layout> {
+  return layoutFrom(await topOf(file, settings), settings);
+}
+
+export function layoutFrom(top: Sample & { readonly from: number }, settings: LayoutSettings): Layout {
+  const { columns } = settings;
+  const { rows, from, ...dialect } = top;
   const [first, ...rest] = rows;
   if (!first) return { ...dialect, names: columns ?? [], from };
+  if (settings.headerless && !columns) {
+    const length = Math.max(...rows.map(({ fields }) => fields.length));
+    return { ...dialect, names: Array.from({ length }, (_, i) => `${i + 1}`), from };
+  }
 
   const header = first.fields.map((field) => nameIn(field, settings));
   if (columns) {
@@ -144,7 +160,8 @@ async function firstRows(file: InputFile, from: number, dialect: Dialect, limit:
   const parse = (row: number): Row | typeof NO_RECORD => {
     const text = scanner.textOf(row);
     const fields = scanner.fieldsOf(row, text);
-    return fields === NO_RECORD ? NO_RECORD : { offset: scanner.offsetOf(row), text, fields };
+    if (fields === NO_RECORD) return NO_RECORD;
+    return { offset: scanner.offsetOf(row), text, fields, endsWithReturn: scanner.endsWithReturn(row) };
   };
   const rows: Row[] = [];
   const refused = (error: unknown): Row => {

@@ -39,6 +39,7 @@ export const csvOption = (name: string, example: string): string => optionOf("cs
 export const PLAIN_QUOTES = `If quotes are plain text in this file, turn off ${csvOption("quotes", "false")}`;
 
 const MAX_FIELDS = 1_000_000;
+const CR = 0x0d;
 const QUOTE = 0x22;
 const BACKSLASH = 0x5c;
 const UNUSED = -1;
@@ -106,6 +107,10 @@ export class CsvScanner extends RowScanner {
     if (until > this.at)
       this.at = this.heap.kernels.skipCsvRows(this.#syntax, this.at, until, this.end, this.rows.address);
     return this.offsetAt(this.at);
+  }
+
+  endsWithReturn(row: number): boolean {
+    return this.heap.bytes[this.rows.end(row)] === CR;
   }
 
   cell(field: number): string {

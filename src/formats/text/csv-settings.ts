@@ -50,7 +50,12 @@ export interface CsvSettings extends LayoutSettings {
   readonly asFlags: boolean;
 }
 
-export function csvSettings(options: CsvOptions<unknown>, conf: Configuration): CsvSettings {
+export interface CsvRowsOptions extends Omit<CsvOptions, "schema"> {
+  /** False if the first row is data. Without `columns`, rows may then differ in length. */
+  readonly header?: boolean;
+}
+
+export function csvSettings(options: CsvRowsOptions, conf: Configuration): CsvSettings {
   const separator = getCharacters(conf, "howdah.csv.separator") ?? options.separator;
   const listed = conf.get("howdah.csv.columns")?.split(",");
   const columns = listed?.map((name) => name.trim()) ?? options.columns;
@@ -60,6 +65,7 @@ export function csvSettings(options: CsvOptions<unknown>, conf: Configuration): 
     throw new UsageError(`a comment starts with one character of ASCII, such as #, and not with ${preview(comment)}`);
   }
   const quotes = conf.getBoolean("howdah.csv.quotes") ?? options.quotes;
+  const headerless = options.header === false && !columns;
   const repeatedHeaders = conf.get("howdah.csv.repeatedHeaders") ?? options.repeatedHeaders ?? "refuse";
   return {
     separator: separator === undefined ? undefined : checkSeparator(separator),
@@ -70,9 +76,10 @@ export function csvSettings(options: CsvOptions<unknown>, conf: Configuration): 
     padded: conf.getBoolean("howdah.csv.padded") ?? options.padded,
     skipLines: wholeNumber("skipLines", conf.getNumber("howdah.csv.skipLines") ?? options.skipLines ?? 0, 0),
     columns,
+    headerless,
     numericHeader: conf.getBoolean("howdah.csv.numericHeader") ?? options.numericHeader ?? false,
-    ragged: conf.getBoolean("howdah.csv.ragged") ?? options.ragged ?? false,
-    repeatedHeaders: oneOf("repeatedHeaders", repeatedHeaders, CHOICES),
+    ragged: conf.getBoolean("howdah.csv.ragged") ?? options.ragged ?? headerless,
+    repeatedHeaders: headerless ? "keep" : oneOf("repeatedHeaders", repeatedHeaders, CHOICES),
     totals: oneOf("totals", conf.get("howdah.csv.totals") ?? options.totals ?? "keep", CHOICES),
     unescapeFormulas: conf.getBoolean("howdah.csv.unescapeFormulas") ?? options.unescapeFormulas ?? true,
     asFlags: options.asFlags ?? false,

@@ -1,6 +1,7 @@
 // The input of `aggregate`: each file in its own format.
 import { type Configuration, type InputFile, type InputFormat, RecordError, type TableFormat } from "howdah";
 import { type Format, formatOf, readerOf, type TableOptions } from "../shared/formats.ts";
+import { continuing, type LaterParts } from "../shared/parts.ts";
 
 export type Row = Record<string, unknown>;
 
@@ -12,11 +13,12 @@ export class Tables implements TableFormat<Row> {
   constructor(
     readonly format: Format | undefined,
     readonly options: TableOptions,
+    readonly laterParts: LaterParts = {},
   ) {}
 
   async #readerOf(file: InputFile): Promise<TableFormat<Row>> {
     try {
-      return readerOf(this.format ?? formatOf(file.name), this.options);
+      return readerOf(this.format ?? formatOf(file.name), { ...this.options, ...continuing(this.laterParts, file) });
     } catch (error) {
       // A file that is no text at all says so here, which is more use than to hear of its suffix.
       for await (const _chunk of file.text()) break;

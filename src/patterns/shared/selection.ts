@@ -1,4 +1,4 @@
-import { type ByteRange, type Context, defineJob, type Job, type Type, t, write } from "howdah";
+import { type ByteRange, type Context, defineJob, type InputFormat, type Job, type Type, t, write } from "howdah";
 import { fileIndexes } from "./files.ts";
 import { bytesOf, fieldLines } from "./lines.ts";
 
@@ -13,24 +13,35 @@ const place: Type<Place> = { ...t.struct({ file: t.vint, offset: t.vlong }), pri
 
 type Ctx = Context<Place, Uint8Array>;
 
-/** A job that writes the lines that it `keeps`, in input order. */
-export function selection(
-  keeps: (line: ByteRange, place: Place, ctx: Ctx) => boolean,
-): Job<number, ByteRange, Place, Uint8Array> {
+interface Records<R> {
+  readonly input: InputFormat<number, R>;
+  readonly bytesOf: (record: R) => Uint8Array;
+  readonly header?: string | undefined;
+}
+
+export const LINES: Records<ByteRange> = { input: fieldLines, bytesOf };
+
+/** A job that writes the records that it `keeps`, in input order. */
+export function selection<R>(
+  { input, bytesOf, header }: Records<R>,
+  keeps: (record: R, place: Place, ctx: Ctx) => boolean,
+): Job<number, R, Place, Uint8Array> {
   return defineJob({
-    input: fieldLines,
+    input,
     key: place,
     value: t.rawText,
     map: class {
       #indexes = new Map<string, number>();
 
-      setup({ inputFiles }: Ctx): void {
-        this.#indexes = fileIndexes(inputFiles);
+      setup(ctx: Ctx): void {
+        this.#indexes = fileIndexes(ctx.inputFiles);
+        if (header !== undefined && ctx.task.index === 0)
+          ctx.emit({ file: -1, offset: 0 }, Buffer.from(header, "latin1"));
       }
 
-      map(offset: number, line: ByteRange, ctx: Ctx): void {
+      map(offset: number, record: R, ctx: Ctx): void {
         const here = { file: this.#indexes.get(ctx.file)!, offset };
-        if (keeps(line, here, ctx)) ctx.emit(here, bytesOf(line));
+        if (keeps(record, here, ctx)) ctx.emit(here, bytesOf(record));
       }
     },
     reducers: 0,

@@ -1,0 +1,77 @@
+// A row crosses the shuffle as one key of bytes: a mark that puts the header first, the row's rank, and the row itself.
+// The value says where the row starts in the key. So nothing has to be decoded on the way out.
+import { ByteWriter, type Context, Decimal, type OutputFormat, type RawRow, t, ValueError } from "howdah";
+import { shown } from "./columns.ts";
+import { exactOutput } from "./lines.ts";
+import { hasCell, type Source } from "./rows.ts";
+
+export type RankedContext = Context<Uint8Array, number>;
+
+const BEFORE_ROWS = 0;
+const ROW = 1;
+const AFTER_ROWS = 2;
+
+/** Writes the rows without what stands before them. */
+const output: OutputFormat<Uint8Array, number> = {
+  joinable: true,
+  open(part, _types, conf) {
+    const lines = exactOutput.open(part, { key: t.rawText, value: t.null }, conf);
+    return {
+      write: (key, start) => lines.write(key.subarray(start), null),
+      writeBytes: (view, from, end, start) => lines.writeBytes!(view, from + start, end, null),
+      close: () => lines.close(),
+    };
+  },
+};
+
+/** What the jobs with such keys have in common. */
+export const rankedRows = { key: t.rawText, value: t.vint, output, needsReduce: true } as const;
+
+/** A mapper that builds its keys in `key`. The first task sends the header. */
+export class RankingMapper {
+  protected readonly key = new ByteWriter();
+
+  constructor(
+    readonly source: Source,
+    readonly descending = false,
+  ) {}
+
+  setup(ctx: RankedContext): void {
+    const { header } = this.source;
+    if (header === undefined || ctx.task.index > 0) return;
+    ctx.emit(Buffer.from(String.fromCharCode(this.descending ? AFTER_ROWS : BEFORE_ROWS) + header, "latin1"), 1);
+  }
+
+  /** Returns the writer for a new row's rank. */
+  protected begin(): ByteWriter {
+    this.key.length = 0;
+    this.key.byte(ROW);
+    return this.key;
+  }
+
+  protected emit(row: RawRow, ctx: RankedContext): void {
+    const { key } = this;
+    const start = key.length;
+    row.copyTo(key);
+    if (this.descending) ctx.emit(key.contents(), start);
+    else ctx.emitBytes(key.bytes, 0, key.length, start);
+  }
+}
+
+export const isHeader = (key: Uint8Array): boolean => key[0] !== ROW;
+
+/** Few enough digits that a double prints them back. */
+const SHORT_NUMBER = /^-?(?=.{1,15}$)\d+(?:\.\d+)?$/;
+
+/** Null for an empty cell. */
+export function numberIn(row: RawRow, place: number, source: Source): Decimal | null {
+  const text = hasCell(row, place, source) ? row.text(place).trim() : "";
+  if (text === "") return null;
+  try {
+    return new Decimal(SHORT_NUMBER.test(text) ? Number(text) : text);
+  } catch {
+    const advice =
+      "Check --field and --separator. --header keeps a first line apart, and --skip-bad N leaves others out";
+    throw new ValueError(`${shown(text)} is not a number such as 12, -0.5 or 1e9. ${advice}`);
+  }
+}
