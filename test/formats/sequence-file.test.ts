@@ -174,7 +174,7 @@ describe("types", () => {
   });
 
   test("a later version is refused by name", async () => {
-    const text = fixture("sequence-files/types-v1.seq").toString("latin1").replace('"version":1', '"version":2');
+    const text = fixture("sequence-files/types-v1.seq").toString("latin1").replace('"version":1', '"version":3');
     await expect(readRecords(EVERY_TYPE, Buffer.from(text, "latin1"))).rejects.toThrow(/a newer Howdah/);
   });
 

@@ -68,7 +68,12 @@ property("a fold sees the values of a key in order", 50, (random, arena) => {
 });
 
 function cellCollector({ setup }, codes) {
-  return new CellCollector(setup, { codes, write: (row, out) => LATIN1.write(bytesOfRow(row), out) }, LATIN1);
+  return new CellCollector(
+    setup,
+    undefined,
+    { codes, write: (row, out) => LATIN1.write(bytesOfRow(row), out) },
+    LATIN1,
+  );
 }
 
 property("cells fold to exact results", 80, (random, arena) => {
