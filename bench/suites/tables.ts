@@ -68,7 +68,7 @@ export const tables: Suite = {
     },
   },
 
-  "events-csv": { title: "The same from 256 MiB of CSV", plan: (inputs) => ofCsv(csvOf(inputs), 1) },
+  "events-csv": { title: "Min, max and count by user, 256 MiB of CSV", plan: (inputs) => ofCsv(csvOf(inputs), 1) },
 
   quoted: {
     title: "The same from fully quoted CSV with line breaks",
@@ -140,7 +140,7 @@ export const tables: Suite = {
       const { path } = inputs.generate("users.csv", { bytes: 16 * MiB, head: "user,name,country\n" }, users);
       const table = (file: string): string => `read_csv(${sqlString(file)}, all_varchar = true)`;
       const query = `SELECT concat_ws(',', "user", id, "at", score, text, name, country)
-                     FROM ${table(input.path)} JOIN ${table(path)} USING ("user") ORDER BY "user"`;
+                     FROM ${table(input.path)} a JOIN ${table(path)} b USING ("user") ORDER BY "user"`;
       const joined = `awk -F, -v OFS=, 'FNR == 1 { next } NR == FNR { user[$1] = $2 OFS $3; next }
                       $2 in user { print $2, $1, $3, $4, $5, user[$2] }' "$1" "$2" | ${GNU_SORT}`;
       const command = howdahRun("join", "--field", "user", `left=${input.path}`, `right=${path}`);

@@ -1,6 +1,5 @@
 // A posting crosses the shuffle as one integer: the line's offset times the number of files, plus the file's index.
-import { type ByteRange, type Context, defineJob, read, t, write } from "howdah";
-import { escaped } from "./shared/escapes.ts";
+import { type ByteRange, type Context, defineJob, printed, read, t, write } from "howdah";
 import { fileIndexes, fileLabels } from "./shared/files.ts";
 
 /** A word's line is made in pieces of about this size, however long it is. */
@@ -60,7 +59,7 @@ class PostingReducer {
 
   setup({ inputFiles }: Context<string, Iterable<Uint8Array>>): void {
     this.#prefixes = fileLabels(inputFiles).map((label) => {
-      const bytes = Buffer.from(`${SEPARATOR}${escaped(label)}@`);
+      const bytes = Buffer.from(`${SEPARATOR}${printed(t.label, label)}@`);
       const padded = Buffer.concat([bytes, Buffer.alloc(3)]);
       return {
         length: bytes.length,
