@@ -10,8 +10,9 @@ import {
   withParams,
   write,
 } from "howdah";
-import { listOf, type Query, queryOf, type Units } from "./aggregate/query.ts";
+import { type Query, queryOf, type Units } from "./aggregate/query.ts";
 import { type Row, Tables } from "./aggregate/tables.ts";
+import { listOf } from "./shared/columns.ts";
 import { FORMATS } from "./shared/formats.ts";
 import { type LaterParts, laterPartsOf } from "./shared/parts.ts";
 import { isTableName } from "./shared/source.ts";

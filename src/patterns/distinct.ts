@@ -1,8 +1,8 @@
-import { agg, defineJob, emitEach, type Job, type RawRow, type SurveyedInput, t, withParams } from "howdah";
+import { agg, defineJob, emitEach, type Job, type RawRow, t, withParams } from "howdah";
 import { exactLines, exactOutput } from "./shared/lines.ts";
 import { type RankedContext, RankingMapper, rankedRows } from "./shared/ranked.ts";
-import { rowsOf, type Source } from "./shared/rows.ts";
-import { PLAIN_LINES, type SourceParams, sourceOf, sourceParams } from "./shared/source.ts";
+import { rowsOf } from "./shared/rows.ts";
+import { PLAIN_LINES, sourceOf, sourceParams } from "./shared/source.ts";
 
 const description = `Keep one of each row or line, sorted, as LC_ALL=C sort -u does
 
@@ -10,39 +10,40 @@ const description = `Keep one of each row or line, sorted, as LC_ALL=C sort -u d
 
 const CR = 0x0d;
 
-const survey = (given: SourceParams, input: SurveyedInput): Promise<Source> => sourceOf(given, input);
-
-export default withParams({ description, params: sourceParams, survey }, (_given, source = PLAIN_LINES): Job => {
-  // As an aggregator, it drops repeats before the shuffle and leaves the lines as bytes.
-  const once = { totalOrder: true, needsReduce: true, reduce: agg.min() };
-  if (!source.isTable && source.header === undefined) {
+export default withParams(
+  { description, params: sourceParams, survey: sourceOf },
+  (_given, source = PLAIN_LINES): Job => {
+    // As an aggregator, it drops repeats before the shuffle and leaves the lines as bytes.
+    const once = { totalOrder: true, needsReduce: true, reduce: agg.min() };
+    if (!source.isTable && source.header === undefined) {
+      return defineJob({
+        ...once,
+        input: exactLines,
+        key: t.rawText,
+        value: t.null,
+        map: emitEach.line(null),
+        output: exactOutput,
+      });
+    }
     return defineJob({
       ...once,
-      input: exactLines,
-      key: t.rawText,
-      value: t.null,
-      map: emitEach.line(null),
-      output: exactOutput,
-    });
-  }
-  return defineJob({
-    ...once,
-    ...rankedRows,
-    input: rowsOf(source),
-    map: class extends RankingMapper {
-      constructor() {
-        super(source);
-      }
+      ...rankedRows,
+      input: rowsOf(source),
+      map: class extends RankingMapper {
+        constructor() {
+          super(source);
+        }
 
-      map(_offset: number, row: RawRow, ctx: RankedContext): void {
-        const key = this.begin();
-        const start = key.length;
-        row.copyTo(key);
-        // Rows that differ only in their endings are one, and all end as the first does.
-        if (source.isTable && key.bytes[key.length - 1] === CR) key.length--;
-        if (source.endsWithReturn) key.byte(CR);
-        ctx.emitBytes(key.bytes, 0, key.length, start);
-      }
-    },
-  });
-});
+        map(_offset: number, row: RawRow, ctx: RankedContext): void {
+          const key = this.begin();
+          const start = key.length;
+          row.copyTo(key);
+          // Rows that differ only in their endings are one, and all end as the first does.
+          if (source.isTable && key.bytes[key.length - 1] === CR) key.length--;
+          if (source.endsWithReturn) key.byte(CR);
+          ctx.emitBytes(key.bytes, 0, key.length, start);
+        }
+      },
+    });
+  },
+);

@@ -11,9 +11,8 @@ import {
   ValueError,
   withParams,
 } from "howdah";
-import { listOf } from "./aggregate/query.ts";
 import { CellWriter } from "./shared/cell-writer.ts";
-import { fieldParam } from "./shared/columns.ts";
+import { fieldParam, listOf } from "./shared/columns.ts";
 import { latin1, writeLatin1 } from "./shared/latin1.ts";
 import { exactOutput } from "./shared/lines.ts";
 import { hasCell, rowsOf, type Source } from "./shared/rows.ts";

@@ -1,7 +1,7 @@
-import { ByteWriter, param, type RawRow, type SurveyedInput, UsageError, withParams } from "howdah";
-import { rowsOf, type Source } from "./shared/rows.ts";
+import { ByteWriter, param, type RawRow, UsageError, withParams } from "howdah";
+import { rowsOf } from "./shared/rows.ts";
 import { selection } from "./shared/selection.ts";
-import { PLAIN_LINES, type SourceParams, sourceOf, sourceParams } from "./shared/source.ts";
+import { PLAIN_LINES, sourceOf, sourceParams } from "./shared/source.ts";
 
 const description = `Keep a random share of the rows or lines, in input order
 
@@ -12,8 +12,6 @@ const params = {
   seed: param.integer({ default: 0, description: "The same seed and input give the same lines" }),
   ...sourceParams,
 };
-
-const survey = (given: SourceParams, input: SurveyedInput): Promise<Source> => sourceOf(given, input);
 
 /** MurmurHash3's finalizer: each bit of the result depends on every bit of the word. */
 function avalanche(word: number): number {
@@ -27,7 +25,7 @@ function stir(hash: number, integer: number): number {
   return avalanche(avalanche((hash + 0x9e3779b9) ^ Math.floor(integer / 2 ** 32)) ^ integer);
 }
 
-export default withParams({ description, params, survey }, ({ fraction, seed }, source = PLAIN_LINES) => {
+export default withParams({ description, params, survey: sourceOf }, ({ fraction, seed }, source = PLAIN_LINES) => {
   if (fraction < 0 || fraction > 1) throw new UsageError(`--fraction must be from 0 to 1, not ${fraction}`);
   const start = stir(0, seed);
   const out = new ByteWriter();

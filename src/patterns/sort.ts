@@ -10,8 +10,7 @@ import {
   t,
   withParams,
 } from "howdah";
-import { listOf } from "./aggregate/query.ts";
-import { fieldParam } from "./shared/columns.ts";
+import { fieldParam, listOf } from "./shared/columns.ts";
 import { bytesOf, exactLines, exactOutput } from "./shared/lines.ts";
 import { numberIn, type RankedContext, RankingMapper, rankedRows } from "./shared/ranked.ts";
 import { hasCell, rowsOf, type Source } from "./shared/rows.ts";

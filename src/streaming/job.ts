@@ -4,6 +4,7 @@ import { write } from "../formats/index.ts";
 import type { ByteRange } from "../job/input-format.ts";
 import type { AnySpec, Job } from "../job/job.ts";
 import { param } from "../job/params.ts";
+import { hashPartition } from "../task/partitioners.ts";
 import { t } from "../types/index.ts";
 import type { Type } from "../types/type.ts";
 import { aggregate } from "./aggregate.ts";
@@ -91,7 +92,7 @@ function pipedReducer(stage: Stage, recipe: Recipe) {
 /** A combiner is run for one partition, that of its `first` key, and all that it prints stays there. */
 function watchingEmit(first: ByteRange, { comparator, partitioner, reducers }: Recipe, ctx: Ctx): Ctx["emit"] {
   const type = keyTypeOf(comparator, partitioner);
-  const partitionOf = (key: ByteRange): number => (type.hash(key) & 0x7fffffff) % reducers;
+  const partitionOf = (key: ByteRange): number => hashPartition(type.hash(key), reducers);
   const partition = partitionOf(first);
   return (key, value) => {
     if (partitionOf(key) !== partition) ctx.counter(...MISPLACED_RECORDS).add();

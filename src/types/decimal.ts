@@ -1,5 +1,5 @@
 import { preview, ValueError } from "../errors.ts";
-import { MAX_RESULT_DIGITS, parseDigits, withExponent, writtenOut } from "./digits.ts";
+import { MAX_RESULT_DIGITS, parseDigits, SHORT_NUMBER, withExponent, writtenOut } from "./digits.ts";
 import { Scaled } from "./scaled.ts";
 
 /** An exact decimal number, such as a price. It never changes: each operation gives a new one. */
@@ -72,6 +72,7 @@ export class Decimal {
 type Operand = Decimal | number | bigint | string;
 
 function valueOfText(given: unknown): number | string {
+  if (typeof given === "string" && SHORT_NUMBER.test(given)) return Number(given) + 0;
   const number = typeof given === "object" ? undefined : parseDigits(`${given}`, MAX_RESULT_DIGITS);
   if (!number) throw new ValueError(`${preview(given)} is not a decimal number such as 12, -0.5 or 1e9`);
   const text = withExponent(number);

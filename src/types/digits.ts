@@ -12,6 +12,9 @@ export const MAX_DIGITS = 1000;
 /** The same for a result of arithmetic. */
 export const MAX_RESULT_DIGITS = 20_000;
 
+/** Few enough digits that a double prints them back. */
+export const SHORT_NUMBER = /^-?(?=.{1,15}$)\d+(?:\.\d+)?$/;
+
 const NUMBER = /^([+-]?)(?=\.?\d)(\d*)(?:\.(\d*))?(?:e([+-]?\d+))?$/i;
 
 export function digitsOf(negative: boolean, digits: string, exponent: number): Digits {

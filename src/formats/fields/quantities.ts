@@ -1,7 +1,8 @@
 // Reads a cell as a number or a date. What could be read in two ways is refused, with the option that settles it.
 // The kernels read the usual spellings of CSV and JSON Lines by themselves, and send all others here.
+
 import { Decimal } from "../../types/decimal.ts";
-import { MAX_DIGITS, parseDigits, withExponent } from "../../types/digits.ts";
+import { MAX_DIGITS, parseDigits, SHORT_NUMBER, withExponent } from "../../types/digits.ts";
 import { parseDate } from "./dates.ts";
 import type { FieldSettings } from "./fields.ts";
 
@@ -15,9 +16,6 @@ export interface Quantity {
 }
 
 type Spelling = Pick<FieldSettings, "decimal" | "dateOrder" | "option">;
-
-/** Few enough digits that a double prints them back. */
-const SHORT_NUMBER = /^-?(?=.{1,15}$)\d+(?:\.\d+)?$/;
 
 const SHORT_YEAR = /^\d\d?([-/.])\d\d?\1\d\d(?: |$)/;
 

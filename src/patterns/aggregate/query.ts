@@ -1,5 +1,7 @@
 // Turns --by and --agg into the fields to read and the aggregator to run.
+
 import { type Aggregator, agg, Decimal, type Field, type Type, t, UsageError } from "howdah";
+import { listOf } from "../shared/columns.ts";
 
 /** What a column's cells must be. */
 type Need = "text" | "numbers" | "numbers or dates";
@@ -38,11 +40,6 @@ function operationNamed(name: string): Operation {
   if (known) return known;
   const names = [...OPERATIONS.keys()].join(", ");
   throw new UsageError(`--agg has no ${JSON.stringify(name)}. It takes NAME:COLUMN, with ${names} or p0 to p100`);
-}
-
-/** The items between commas. A comma inside a name is written `\,`. */
-export function listOf(text: string | undefined): string[] {
-  return (text?.split(/(?<!\\),/) ?? []).map((item) => item.replaceAll("\\,", ",").trim()).filter(Boolean);
 }
 
 export function queryOf(by: string | undefined, wanted: string, units: Units = {}): Query {

@@ -7,6 +7,11 @@ export function fieldParam(description: string): Param<string | undefined> {
   return { ...text, parse: (given) => text.parse(typeof given === "number" ? `${given}` : given) };
 }
 
+/** The items between commas. A comma inside a name is written `\,`. */
+export function listOf(text: string | undefined): string[] {
+  return (text?.split(/(?<!\\),/) ?? []).map((item) => item.replaceAll("\\,", ",").trim()).filter(Boolean);
+}
+
 export const isNumbered = (column: string): boolean => /^-?\d+$/.test(column);
 
 export const folded = (name: string): string => name.trim().toLowerCase().normalize();

@@ -60,15 +60,12 @@ export class RankingMapper {
 
 export const isHeader = (key: Uint8Array): boolean => key[0] !== ROW;
 
-/** Few enough digits that a double prints them back. */
-const SHORT_NUMBER = /^-?(?=.{1,15}$)\d+(?:\.\d+)?$/;
-
 /** Null for an empty cell. */
 export function numberIn(row: RawRow, place: number, source: Source): Decimal | null {
   const text = hasCell(row, place, source) ? row.text(place).trim() : "";
   if (text === "") return null;
   try {
-    return new Decimal(SHORT_NUMBER.test(text) ? Number(text) : text);
+    return new Decimal(text);
   } catch {
     const advice =
       "Check --field and --separator. --header keeps a first line apart, and --skip-bad N leaves others out";
