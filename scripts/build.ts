@@ -30,13 +30,23 @@ await build({
     usual(level === "warn" ? "error" : level, log);
   },
   transform: { target: "node20" },
+  // A built-in job imports the public API, but must load only the part that it uses.
+  treeshake: { moduleSideEffects: false },
   // V8 reads a bundle's constants from memory each time. In the shuffle's loops that shows, and esbuild leaves them.
   optimization: { inlineConst: { mode: "all", pass: 3 } },
   output: {
     dir: "dist",
     comments: false,
-    // Each file costs a millisecond to load, in each thread. So what every run needs is one, with its imports.
-    codeSplitting: { groups: [{ name: "engine", test: /src.(index|runners.run)\.ts$/ }] },
+    // Node parses this in each thread of each run. Names stay, for stack traces and profiles.
+    minify: { mangle: false, compress: true, codegen: { removeWhitespace: true, asciiOnly: true } },
+    // Each file costs a millisecond to load, in each thread, and so do 40 KB of code. So what every run needs is one
+    // file, and the rest of the public API another.
+    codeSplitting: {
+      groups: [
+        { name: "engine", test: /src.(cli.run|job.(job|emit-each|aggregators.sum)|types.index)\.ts$/, priority: 1 },
+        { name: "api", test: /src.index\.ts$/ },
+      ],
+    },
   },
 });
 

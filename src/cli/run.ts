@@ -2,6 +2,7 @@
 
 import type { RunOptions, RunResult } from "../driver/options.ts";
 import { UsageError } from "../errors.ts";
+import { withSpareThreads } from "../executors/threads/spare-threads.ts";
 import { dryRunSource, runSource } from "../runners/run.ts";
 import { builtIns, type JobSource, loadJob } from "../task/job-source.ts";
 import { Arguments, type Flag, flagTable, table } from "./flags.ts";
@@ -40,7 +41,11 @@ export const FLAGS: readonly Flag[] = [
   { name: "help", help: "Show this help; after a job, its own" },
 ];
 
-export async function main(argv: readonly string[], signal: AbortSignal): Promise<void> {
+export function main(argv: readonly string[], signal: AbortSignal): Promise<void> {
+  return withSpareThreads(argv, () => runCommand(argv, signal));
+}
+
+async function runCommand(argv: readonly string[], signal: AbortSignal): Promise<void> {
   const parsed = await parseJobArguments(argv, FLAGS);
   if (!parsed && !new Arguments(argv, FLAGS).switch("help")) throw new UsageError(`name a job: ${USAGE}`);
   if (!parsed) return print(await help());
@@ -55,7 +60,7 @@ export async function main(argv: readonly string[], signal: AbortSignal): Promis
 /** Runs a job with the progress line and the summary that the flags ask for. */
 export async function runAndReport(source: JobSource, options: RunOptions, args: Arguments): Promise<RunResult> {
   const [json, quiet] = [args.switch("json"), args.switch("quiet")];
-  const line = process.stderr.isTTY && !quiet ? new ProgressLine() : undefined;
+  const line = !quiet && process.stderr.isTTY ? new ProgressLine() : undefined;
   const onNotice = (text: string): void => {
     line?.clear();
     if (!quiet) void tell(text);

@@ -8,9 +8,12 @@ const WINDOW_BYTES = 64 * KiB;
 
 /** Starts and ends in turn, and where to go on from. */
 export interface Spans {
-  readonly spans: readonly number[];
+  readonly spans: Int32Array;
   readonly next: number;
 }
+
+/** Enough for a window that is all line breaks. */
+let found: Int32Array | undefined;
 
 /** Runs a scanner over a copy of some bytes until it gets no further. */
 function scanWindow(
@@ -22,14 +25,15 @@ function scanWindow(
   const heap = threadHeap();
   const shift = heap.scratch - start;
   const keys = (heap.scratchBatch + KEYS) >> 2;
-  const spans: number[] = [];
+  found ??= new Int32Array(2 * (WINDOW_BYTES + 1));
+  const spans = found;
   heap.bytes.set(bytes.subarray(start, end), heap.scratch);
-  for (let next = start; ; ) {
+  for (let next = start, length = 0; ; ) {
     const count = scan(next + shift, end + shift, heap.scratchBatch);
     const { words } = heap;
-    for (let i = 0; i < 2 * count; i++) spans.push(words[keys + i]! - shift);
+    for (let i = 0; i < 2 * count; i++) spans[length++] = words[keys + i]! - shift;
     next = heap.result(0) - shift;
-    if (count < BATCH_PAIRS - 1 || next === end) return { spans, next };
+    if (count < BATCH_PAIRS - 1 || next === end) return { spans: spans.slice(0, length), next };
   }
 }
 

@@ -3,6 +3,7 @@ import type { RunOptions, RunResult } from "../driver/options.ts";
 import type { Preparation } from "../driver/preparation.ts";
 import { prepare } from "../driver/preparation.ts";
 import { JobError, UsageError } from "../errors.ts";
+import { withSpareThreads } from "../executors/threads/spare-threads.ts";
 import { isRemote } from "../storage/hadoop/paths.ts";
 import type { JobSource } from "../task/job-source.ts";
 import { findJob } from "../task/job-source.ts";
@@ -20,7 +21,9 @@ export function run(job: string | URL, options: RunOptions & { readonly dryRun: 
  */
 export function run(job: string | URL, options: RunOptions): Promise<RunResult>;
 export async function run(job: string | URL, options: RunOptions & { readonly dryRun?: boolean }) {
-  return (options.dryRun ? dryRunSource : runSource)(await findJob(job), options);
+  if (options.dryRun) return dryRunSource(await findJob(job), options);
+  const words = [job, options.input].flat().map(String);
+  return withSpareThreads(words, async () => runSource(await findJob(job), options));
 }
 
 export async function runSource(source: JobSource, options: RunOptions): Promise<RunResult> {

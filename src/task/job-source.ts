@@ -22,12 +22,16 @@ export function builtIns(): JobSource[] {
     .map((name) => ({ name, url: new URL(`job.${name}.js`, import.meta.url).href }));
 }
 
+export function isJobFile(name: string): boolean {
+  return /\.[cm]?[jt]s$/i.test(name);
+}
+
 export async function findJob(job: string | URL): Promise<JobSource> {
   if (typeof job !== "string" && !(job instanceof URL)) {
     throw new UsageError(`run takes a job's file or a built-in name, since each thread loads it; got ${preview(job)}`);
   }
   const name = `${job}`.startsWith("file:") ? fileURLToPath(job) : `${job}`;
-  if (/\.[cm]?[jt]s$/i.test(name)) {
+  if (isJobFile(name)) {
     if (!disk.find(name)?.isFile()) throw new UsageError(`the job file ${name} does not exist`);
     const { bundleJob } = await import("./bundle.ts");
     return { name, bundle: await bundleJob(name) };

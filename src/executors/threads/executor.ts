@@ -12,7 +12,8 @@ import { identityOf, newAttemptId } from "../../task/attempt.ts";
 import { unpackError } from "../../task/failure.ts";
 import type { StepPlan } from "../../task/plan.ts";
 import { taskName } from "../../task/task.ts";
-import { TaskThread } from "./thread.ts";
+import { closeSpareThreads, startThread } from "./spare-threads.ts";
+import type { TaskThread } from "./thread.ts";
 
 const TICK_MS = 100;
 /** Hadoop's defaults. */
@@ -39,7 +40,8 @@ export class ThreadExecutor implements Executor {
 
   /** Starts threads, which takes a while, ahead of the tasks that will need them. */
   warm(tasks: number): this {
-    while (this.#threads.length < Math.min(this.workers, tasks)) this.#threads.push(new TaskThread(this.setup));
+    while (this.#threads.length < Math.min(this.workers, tasks)) this.#threads.push(startThread(this.setup));
+    closeSpareThreads();
     return this;
   }
 
@@ -107,7 +109,7 @@ export class ThreadExecutor implements Executor {
       // The job's code may have left its module in any state, so the next attempt gets a new thread.
       await this.#threads[worker]!.close();
       if (this.#closed) throw failed;
-      this.#threads[worker] = new TaskThread(this.setup);
+      this.#threads[worker] = startThread(this.setup);
       this.#removeFilesOf(attempt);
     }
   }

@@ -1,9 +1,9 @@
 // A worker thread as the main thread sees it. It runs one attempt at a time.
 import { Worker } from "node:worker_threads";
 import { threadLimits } from "../../driver/address-space.ts";
-import { formatDuration, MiB } from "../../sizes.ts";
+import { formatDuration } from "../../sizes.ts";
 import { descendantsOf, kill } from "../../storage/processes.ts";
-import type { Attempt, Budget, Outcome, RunSetup } from "../../task/attempt.ts";
+import type { Attempt, Outcome, RunSetup } from "../../task/attempt.ts";
 import type { PackedError } from "../../task/failure.ts";
 import { TaskProgress } from "../../task/progress.ts";
 import { STOP_MS, stopThread } from "./stop.ts";
@@ -13,11 +13,6 @@ import type { WorkerData } from "./worker.ts";
 export interface Lost {
   readonly lost: "crashed" | "timed out";
   readonly error: PackedError;
-}
-
-/** V8 would give each thread 48 MB for new objects. That is outside the budget, so a small budget gets less. */
-function youngGenerationMb({ memoryBytes, workers }: Budget): number {
-  return memoryBytes / workers < 64 * MiB ? 12 : 24;
 }
 
 export class TaskThread {
@@ -31,11 +26,11 @@ export class TaskThread {
   #beats = 0;
   #quietMs = 0;
 
-  constructor(setup: RunSetup) {
-    const workerData: WorkerData = { setup, progress: this.progress.cells, thread: this.#thread };
+  constructor(youngMb: number) {
+    const workerData: WorkerData = { progress: this.progress.cells, thread: this.#thread };
     this.#worker = new Worker(new URL("worker.js", import.meta.url), {
       workerData,
-      resourceLimits: { ...threadLimits(), maxYoungGenerationSizeMb: youngGenerationMb(setup.budget) },
+      resourceLimits: { ...threadLimits(), maxYoungGenerationSizeMb: youngMb },
     });
     this.#worker.on("message", (outcome: Outcome) => this.#settle(outcome));
     this.#worker.on("error", (error: NodeJS.ErrnoException) => {
@@ -46,6 +41,11 @@ export class TaskThread {
       this.#thread[0] = 0;
       this.#lose("crashed", `the job called process.exit(${code})`);
     });
+  }
+
+  /** Once, before any attempt. */
+  assign(setup: RunSetup): void {
+    this.#worker.postMessage(setup);
   }
 
   #lose(lost: Lost["lost"], reason: string): void {

@@ -1,4 +1,4 @@
-// The entry point of a worker thread: it is sent attempts one at a time, and answers each with its outcome.
+// The entry point of a worker thread. It is sent the run's setup, then attempts one at a time, and answers each attempt.
 
 import { parentPort, workerData } from "node:worker_threads";
 import { local } from "../../storage/local.ts";
@@ -11,16 +11,16 @@ import { TaskProgress } from "../../task/progress.ts";
 import { TaskRunner } from "../../task/task-runner.ts";
 
 export interface WorkerData {
-  readonly setup: RunSetup;
   readonly progress: Float64Array;
   /** Shared. The thread puts its system id here. */
   readonly thread: Int32Array;
 }
 
 const port = parentPort!;
-const { setup, progress, thread } = workerData as WorkerData;
+const { progress, thread } = workerData as WorkerData;
 thread[0] = systemThreadId();
 TaskProgress.watched = new TaskProgress(progress);
+const setup = await new Promise<RunSetup>((resolve) => port.once("message", resolve));
 const runner = new TaskRunner(setup, local, {}, TaskProgress.watched);
 let plans: Promise<StepPlan[]> | undefined;
 

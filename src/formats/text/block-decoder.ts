@@ -3,13 +3,21 @@ import { RecordError } from "../../errors.ts";
 import { viewOf } from "../../types/bytes.ts";
 import { isAsciiRange, NOT_UTF8 } from "../../types/utf8.ts";
 
-/** Makes each record a string of its own. Were it a slice of the block, any word that a job kept would keep the block. */
+/**
+ * A call to the decoder costs as much as a short record, so those are cut from a string of this length. It is no longer
+ * because any word that a job keeps will keep all of that string.
+ */
+const PIECE_BYTES = 512;
+
+/** Makes strings of a block's records. */
 export class BlockDecoder {
   readonly #bytes: Buffer;
   readonly #view: DataView;
   readonly #ascii: boolean;
   /** Whether all of the block is UTF-8. */
   readonly valid: boolean;
+  #piece = "";
+  #pieceStart = 0;
 
   constructor(bytes: Buffer) {
     this.#bytes = bytes;
@@ -24,8 +32,17 @@ export class BlockDecoder {
 
   /** `offset` is the record's, for the error. */
   decode(start: number, end: number, offset: number): string {
-    const text = this.#bytes.toString(this.#ascii ? "latin1" : "utf8", start, end);
+    if (this.#ascii) return this.#fromPiece(start, end);
+    const text = this.#bytes.toString("utf8", start, end);
     if (this.valid || isUtf8(this.#bytes.subarray(start, end))) return text;
     throw new RecordError(NOT_UTF8, offset, text);
+  }
+
+  #fromPiece(start: number, end: number): string {
+    if (start < this.#pieceStart || end > this.#pieceStart + this.#piece.length) {
+      this.#piece = this.#bytes.toString("latin1", start, 2 * (end - start) > PIECE_BYTES ? end : start + PIECE_BYTES);
+      this.#pieceStart = start;
+    }
+    return this.#piece.slice(start - this.#pieceStart, end - this.#pieceStart);
   }
 }

@@ -30,7 +30,7 @@ export class LineCursor {
   /** Where the next line starts. */
   #position: number;
   /** The starts and ends of some lines that have been found, and where the line after them starts. */
-  #found: Spans = { spans: [], next: 0 };
+  #found: Spans = { spans: Int32Array.of(), next: 0 };
   #taken = 0;
 
   constructor({ bytes, offset }: Block, lastOffset: number, rules: LineRules) {
@@ -67,8 +67,8 @@ export class LineCursor {
       const end = bytes.indexOf(delimiter, start, "latin1");
       this.#found =
         end < 0
-          ? { spans: [start, bytes.length], next: bytes.length }
-          : { spans: [start, end], next: end + delimiter.length };
+          ? { spans: Int32Array.of(start, bytes.length), next: bytes.length }
+          : { spans: Int32Array.of(start, end), next: end + delimiter.length };
     }
   }
 

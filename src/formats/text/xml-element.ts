@@ -24,13 +24,23 @@ interface OpenElement {
 const PREDEFINED = { lt: "<", gt: ">", amp: "&", quot: '"', apos: "'" };
 const NAME = /^[A-Za-z_:\xc0-\uffff][\w:.\xb7-\uffff-]*$/;
 const ATTRIBUTE = /[ \t\r\n]+([A-Za-z_:\xc0-\uffff][\w:.\xb7-\uffff-]*)[ \t\r\n]*=[ \t\r\n]*["']/y;
+const NEEDS_DECODING = /[&\t\n]/;
 const TAG_END = /[ \t\r\n]*\/?>/y;
 const CHARACTER = /^#(?:x[\da-fA-F]+|\d+)$/;
+
+function setAttribute(attributes: Record<string, string>, key: string, value: string): void {
+  if (key !== "__proto__") attributes[key] = value;
+  else Object.defineProperty(attributes, key, { value, enumerable: true, writable: true, configurable: true });
+}
 
 export class ElementParser {
   readonly #entities: ReadonlyMap<string, string>;
   readonly #defaults: ReadonlyMap<string, readonly [string, string][]>;
+  /** The attributes of the last tag, each with the text that led up to its value. The next tag is most often alike. */
+  readonly #lastAttributes: { readonly lead: string; readonly key: string }[] = [];
   #xml = "";
+  /** Whether no value in the record needs decoding. */
+  #isPlain = false;
   #offset = 0;
 
   constructor(entities: Readonly<Record<string, string>> = {}, defaults: AttributeDefaults = []) {
@@ -42,6 +52,7 @@ export class ElementParser {
   parse(source: string, offset: number): XmlElement {
     const xml = source.includes("\r") ? source.replace(/\r\n?/g, "\n") : source;
     this.#xml = xml;
+    this.#isPlain = !NEEDS_DECODING.test(xml);
     this.#offset = offset;
     const scanner = new MarkupScanner(xml);
     const open: OpenElement[] = [];
@@ -76,15 +87,22 @@ export class ElementParser {
     const xml = this.#xml;
     const attributes: Record<string, string> = {};
     let position = at + 1 + name.length;
-    for (;;) {
-      ATTRIBUTE.lastIndex = position;
-      const key = ATTRIBUTE.exec(xml)?.[1];
-      if (key === undefined) break;
-      const start = ATTRIBUTE.lastIndex;
+    for (let i = 0; ; i++) {
+      let attribute = this.#lastAttributes[i];
+      if (!attribute || !xml.startsWith(attribute.lead, position)) {
+        ATTRIBUTE.lastIndex = position;
+        const match = ATTRIBUTE.exec(xml);
+        if (!match) break;
+        attribute = { lead: match[0], key: match[1]! };
+        this.#lastAttributes[i] = attribute;
+      }
+      const { lead, key } = attribute;
+      const start = position + lead.length;
       position = xml.indexOf(xml[start - 1]!, start) + 1;
       if (position === 0) throw this.#error(`the attribute ${preview(key)} lacks its closing quote`);
       if (Object.hasOwn(attributes, key)) throw this.#error(`the attribute ${preview(key)} is given twice`);
-      this.#setAttribute(attributes, key, xml.slice(start, position - 1));
+      const raw = xml.slice(start, position - 1);
+      setAttribute(attributes, key, this.#isPlain ? raw : this.#valueOf(raw));
     }
     TAG_END.lastIndex = position;
     if (!TAG_END.test(xml))
@@ -95,14 +113,12 @@ export class ElementParser {
 
   #addDefaults(element: string, attributes: Record<string, string>): void {
     for (const [key, raw] of this.#defaults.get(element) ?? []) {
-      if (!Object.hasOwn(attributes, key)) this.#setAttribute(attributes, key, raw.replace(/\r\n?/g, "\n"));
+      if (!Object.hasOwn(attributes, key)) setAttribute(attributes, key, this.#valueOf(raw.replace(/\r\n?/g, "\n")));
     }
   }
 
-  #setAttribute(attributes: Record<string, string>, key: string, raw: string): void {
-    const value = /[&\t\n]/.test(raw) ? this.#decode(raw.replace(/[\t\n]/g, " ")) : raw;
-    if (key !== "__proto__") attributes[key] = value;
-    else Object.defineProperty(attributes, key, { value, enumerable: true, writable: true, configurable: true });
+  #valueOf(raw: string): string {
+    return NEEDS_DECODING.test(raw) ? this.#decode(raw.replace(/[\t\n]/g, " ")) : raw;
   }
 
   #endTag({ element, verbatim, hasWords }: OpenElement, name: string): XmlElement {

@@ -32,6 +32,8 @@ export function selection<R>(
     value: t.rawText,
     map: class {
       #indexes = new Map<string, number>();
+      #name = "";
+      #file = 0;
 
       setup(ctx: Ctx): void {
         this.#indexes = fileIndexes(ctx.inputFiles);
@@ -40,7 +42,8 @@ export function selection<R>(
       }
 
       map(offset: number, record: R, ctx: Ctx): void {
-        const here = { file: this.#indexes.get(ctx.file)!, offset };
+        if (ctx.file !== this.#name) [this.#name, this.#file] = [ctx.file, this.#indexes.get(ctx.file)!];
+        const here = { file: this.#file, offset };
         if (keeps(record, here, ctx)) ctx.emit(here, bytesOf(record));
       }
     },
