@@ -19,6 +19,7 @@ import { mapBytes, planMaps, splitBytesOf } from "./map-plan.ts";
 import type { Progress, RunOptions } from "./options.ts";
 import type { AttemptRecord, StepRecord } from "./record.ts";
 import { planMerges, planReduces } from "./reduce-plan.ts";
+import { shareTables, tasksOf } from "./shared-tables.ts";
 import type { FinishedTask } from "./step-record.ts";
 import { stepRecord } from "./step-record.ts";
 import { TaskFiles } from "./task-files.ts";
@@ -142,18 +143,16 @@ export class Driver {
   }
 
   /** Runs map tasks, each given with its index. */
-  map(
+  async map(
     plan: StepPlan,
     maps: readonly (readonly [number, PlannedMap])[],
     bounds: Bounds | undefined,
   ): Promise<FinishedTask[]> {
     const tasks = maps.map(([index, map]) => ({ index, work: { ...map, kind: "map" as const, bounds } }));
-    return this.#runPhase(
-      plan,
-      "map",
-      tasks,
-      sum(maps, ([, map]) => mapBytes(map)),
-    );
+    // An executor that plans its own tasks also numbers them.
+    const attempts = this.#setup.executor.planMaps ? tasks : shareTables(plan, tasks);
+    const bytes = sum(maps, ([, map]) => mapBytes(map));
+    return (await this.#runPhase(plan, "map", attempts, bytes)).flatMap(tasksOf);
   }
 
   async #reduce(plan: StepPlan, mapped: readonly FinishedTask[]): Promise<FinishedTask[]> {
@@ -221,19 +220,19 @@ export class Driver {
       bytes: 0,
       totalBytes,
       tasks: 0,
-      totalTasks: all.length,
+      totalTasks: sum(all, countOf),
     };
     const finish = (position: number, success: Success, attempts: readonly AttemptRecord[]): void => {
       finished[position] = { ...all[position]!, success: { ...success, sample: undefined }, attempts };
       now.bytes += success.inputBytes;
-      now.tasks++;
+      now.tasks += countOf(all[position]!);
       if (name !== "sample") this.#countSkipped(plan, success.report.skipped);
       onDone?.(success);
     };
     const progress = (running: number): void =>
       onProgress?.({
         ...now,
-        bytes: now.tasks === all.length ? totalBytes : Math.min(now.bytes + running, totalBytes),
+        bytes: now.tasks === now.totalTasks ? totalBytes : Math.min(now.bytes + running, totalBytes),
       });
 
     const positions = new Map<PendingTask, number>();
@@ -273,6 +272,10 @@ function checkColumns(files: readonly SavedFile[]): void {
     const output = name.replace(/(-[mr])?-\d+(\.\w+)?$/, "");
     if (separators) checkSameColumns(firsts.get(output) ?? firsts.set(output, separators).get(output)!, separators);
   }
+}
+
+function countOf({ work }: PendingTask): number {
+  return 1 + ((work.kind === "map" && work.followers?.length) || 0);
 }
 
 function sum<T>(items: readonly T[], amountOf: (item: T) => number): number {

@@ -189,7 +189,8 @@ export abstract class Collector {
     this.flushed();
   }
 
-  protected flush(): void {
+  /** Empties the stage. */
+  flush(): void {
     const { batch } = this;
     const ends = this.#ends;
     const staged = this.#staged;

@@ -25,6 +25,7 @@ export class Merge {
   readonly #segments: Segment[];
   /** The runs of earlier passes. */
   readonly #temporary = new Set<Run>();
+  #folded = 0;
   #merger: Merger | undefined;
 
   constructor(
@@ -38,19 +39,21 @@ export class Merge {
 
   /**
    * `onRead` hears of the bytes that the returned merger takes in, and `onWork` of any that are read before that.
-   * With `codes`, that merger folds cells.
+   * With `codes`, each merger folds cells.
    */
   open(onRead: (bytes: number) => void, onWork: () => void, codes?: number): Merger {
     const segments = this.#segments;
+
     // Only neighbours are merged, and the result takes their place: that keeps equal keys in input order.
     for (let start = 0; this.#takeFrom(0) < segments.length; start++) {
       if (start >= segments.length - 1) start = 0;
       // Merge no more than it takes for the rest to fit.
       const excess = segments.length - this.space.fanIn;
       const count = Math.min(this.#takeFrom(start), excess > 0 ? excess + 1 : Infinity);
-      segments.splice(start, count, ...this.#mergeToDisk(segments.slice(start, start + count), onWork));
+      segments.splice(start, count, ...this.#mergeToDisk(segments.slice(start, start + count), onWork, codes));
     }
     this.#merger = new Merger(segments, { ...this.space, keys: this.keys, range: this.range, codes, onRead });
+    this.#merger.folded = this.#folded;
     return this.#merger;
   }
 
@@ -73,9 +76,10 @@ export class Merge {
     return count;
   }
 
-  #mergeToDisk(segments: readonly Segment[], onRead: () => void): Segment[] {
-    const merger = new Merger(segments, { ...this.space, keys: this.keys, range: this.range, onRead });
+  #mergeToDisk(segments: readonly Segment[], onRead: () => void, codes: number | undefined): Segment[] {
+    const merger = new Merger(segments, { ...this.space, keys: this.keys, range: this.range, codes, onRead });
     const runs = merger.writeTo(this.space.store);
+    this.#folded += merger.folded;
     merger.close();
     this.#remove(segments);
     this.intermediateMerges++;

@@ -65,6 +65,8 @@ export interface PlannedMap {
 export interface MapWork extends PlannedMap {
   readonly kind: "sample" | "map";
   readonly bounds?: Bounds | undefined;
+  /** The next map tasks, if they are to fill this one's table. */
+  readonly followers?: readonly MapWork[];
 }
 
 export type Work =
@@ -88,6 +90,7 @@ export interface Success {
   readonly files: readonly SavedFile[];
   readonly runs?: readonly Run[] | undefined;
   readonly sample?: KeySample | undefined;
+  readonly followers?: readonly TaskReport[] | undefined;
 }
 
 export type Outcome = Success | { readonly error: PackedError };

@@ -5,6 +5,7 @@ import type { PairBatch } from "../kernels/batch.ts";
 import { KeyCodec } from "../shuffle/record.ts";
 import { KiB } from "../sizes.ts";
 import { ByteWriter } from "../types/byte-writer.ts";
+import { bufferOf } from "../types/bytes.ts";
 import { printed } from "../types/type.ts";
 import type { StepPlan } from "./plan.ts";
 
@@ -33,7 +34,9 @@ export class KeyWatcher {
   #stride = 1;
   #random = 1;
   #bytes = new ByteWriter();
-  #ends: number[] = [];
+  /** Where each key of the sample starts and ends. Those that were thinned out may lie between. */
+  readonly #spans = new Int32Array(2 * (MAX_SAMPLES + 1));
+  #count = 0;
 
   /** Each key of the batch starts with `partitionBytes`. */
   readonly watch = (batch: PairBatch, partitionBytes: number): void => {
@@ -45,10 +48,11 @@ export class KeyWatcher {
   /** Returns how far on the next draw is. */
   #draw(view: DataView, start: number, end: number): number {
     if (end - start <= LONGEST_KEY_BYTES) {
+      this.#spans[2 * this.#count] = this.#bytes.length;
       this.#bytes.range(view, start, end);
-      this.#ends.push(this.#bytes.length);
+      this.#spans[2 * this.#count++ + 1] = this.#bytes.length;
     }
-    if (this.#ends.length > MAX_SAMPLES || this.#bytes.length > MAX_SAMPLE_BYTES) this.#thin();
+    if (this.#count > MAX_SAMPLES || this.#bytes.length > MAX_SAMPLE_BYTES) this.#thin();
     // An even stride would keep in step with a mapper that emits the same keys for each record.
     return 1 + Math.floor(this.#next() * (2 * this.#stride - 1));
   }
@@ -59,32 +63,61 @@ export class KeyWatcher {
   }
 
   #thin(): void {
-    const { view } = this.#bytes;
-    const ends = this.#ends;
-    this.#bytes = new ByteWriter();
-    this.#ends = [];
-    ends.forEach((end, i) => {
-      if (this.#next() < 0.5) return;
-      this.#bytes.range(view, ends[i - 1] ?? 0, end);
-      this.#ends.push(this.#bytes.length);
-    });
+    const spans = this.#spans;
+    let kept = 0;
+    for (let i = 0; i < this.#count; i++) {
+      spans[2 * kept] = spans[2 * i]!;
+      spans[2 * kept + 1] = spans[2 * i + 1]!;
+      kept += Number(this.#next() >= 0.5);
+    }
+    this.#count = kept;
     this.#stride *= 2;
+    if (this.#bytes.length > MAX_SAMPLE_BYTES / 4) this.#compact();
+  }
+
+  #compact(): void {
+    const { view } = this.#bytes;
+    const spans = this.#spans;
+    this.#bytes = new ByteWriter();
+    for (let i = 0; i < 2 * this.#count; i += 2) {
+      const start = this.#bytes.length;
+      this.#bytes.range(view, spans[i]!, spans[i + 1]!);
+      spans[i] = start;
+      spans[i + 1] = this.#bytes.length;
+    }
+  }
+
+  /** How often each distinct key was drawn, by its first place among the spans. */
+  #draws(): Map<number, number> {
+    const text = bufferOf(this.#bytes.view).toString("latin1", 0, this.#bytes.length);
+    const places = new Map<string, number>();
+    const draws = new Map<number, number>();
+    for (let i = 0; i < 2 * this.#count; i += 2) {
+      const key = text.slice(this.#spans[i], this.#spans[i + 1]);
+      const place = places.get(key) ?? i;
+      if (place === i) places.set(key, i);
+      draws.set(place, (draws.get(place) ?? 0) + 1);
+    }
+    return draws;
   }
 
   /** With `groupBy`, the heaviest groups. None if the keys cannot be printed. */
   heaviest(plan: StepPlan): HeavyKey[] {
     const keys = plan.group ? new KeyCodec(plan.group) : plan.keys;
     const draws = new Map<string, number>();
+    const exact = this.#stride === 1;
+    // Few keys need to be decoded, unless several can be one group.
+    const least = exact || plan.group || !keys.type.byteOrdered ? 1 : MIN_DRAWS;
     try {
-      this.#ends.forEach((end, i) => {
-        const key = printed(keys.type, keys.read(this.#bytes, this.#ends[i - 1] ?? 0, end));
-        draws.set(key, (draws.get(key) ?? 0) + 1);
-      });
+      for (const [place, count] of this.#draws()) {
+        if (count < least) continue;
+        const key = printed(keys.type, keys.read(this.#bytes, this.#spans[place]!, this.#spans[place + 1]!));
+        draws.set(key, (draws.get(key) ?? 0) + count);
+      }
     } catch {
       // A Writable key that never reaches text output needs no working toString, and a figure must not fail a run.
       return [];
     }
-    const exact = this.#stride === 1;
     const ranked = [...draws].filter(([, count]) => exact || count >= MIN_DRAWS).sort((a, b) => b[1] - a[1]);
     return ranked
       .slice(0, KEPT_PER_TASK)

@@ -51,6 +51,7 @@ export class ShuffleSink implements Sink {
   readonly #partition: StepPlan["spec"]["partition"];
   readonly #watcher = new KeyWatcher();
   #waiting: Waiting[] = [];
+  #counted = 0;
 
   constructor(task: Task, bounds: Bounds | undefined) {
     const { plan, workspace } = task;
@@ -113,20 +114,27 @@ export class ShuffleSink implements Sink {
     this.#waiting = [];
   }
 
+  /** Counts the pairs since the last call as a task's. */
+  countFor({ records, plan }: Task): void {
+    this.#collector.flush();
+    const pairs = this.#collector.pairs - this.#counted;
+    this.#counted += pairs;
+    records.MAP_OUTPUT_RECORDS += pairs;
+    if (plan.fold) records.COMBINE_INPUT_RECORDS += pairs;
+  }
+
   /** Spills what is left, and returns the runs in order. */
   finish(): Run[] {
     const { records, shuffle, plan } = this.#task;
 
+    this.countFor(this.#task);
     const runs = this.#collector.finish();
     this.#task.heavyKeys = this.#watcher.heaviest(plan);
-    records.MAP_OUTPUT_RECORDS += this.#collector.pairs;
+
     shuffle.spills += runs.length;
     shuffle.spillSeconds += this.#collector.spillSeconds;
     shuffle.spilledBytes += sizeOf(runs);
-    if (plan.fold) {
-      records.COMBINE_INPUT_RECORDS += records.MAP_OUTPUT_RECORDS;
-      for (const run of runs) records.COMBINE_OUTPUT_RECORDS += run.records;
-    }
+    if (plan.fold) for (const run of runs) records.COMBINE_OUTPUT_RECORDS += run.records;
     return runs;
   }
 }

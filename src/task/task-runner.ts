@@ -19,8 +19,9 @@ import type { OutputFolder } from "./outputs.ts";
 import type { StepPlan } from "./plan.ts";
 import { encodingOf } from "./plan.ts";
 import { TaskProgress } from "./progress.ts";
+import { ShuffleSink } from "./shuffle-sink.ts";
 import { Task, taskName } from "./task.ts";
-import { mapOnlyTask, mapTask, mergeTask, reduceTask, sampleTask } from "./tasks.ts";
+import { followingMapTask, mapOnlyTask, mapTask, mergeTask, reduceTask, sampleTask } from "./tasks.ts";
 
 /** For a caller whose input or output is not just files, or who watches what the tasks do. */
 export interface TaskHooks {
@@ -45,7 +46,8 @@ export class TaskRunner {
     threadHeap(setup.budget.bufferBytes + Math.min(setup.budget.mergeBytes, USUAL_MERGE_BYTES));
   }
 
-  async run(step: StepPlan, attempt: Attempt): Promise<Success> {
+  /** `shared` is the table of the map task that this one follows. */
+  async run(step: StepPlan, attempt: Attempt, shared?: ShuffleSink): Promise<Success> {
     const { id, index, work } = attempt;
     const { folders, delivery, budget } = this.setup;
     const plan = this.hooks.plan?.(step, work) ?? step;
@@ -59,12 +61,17 @@ export class TaskRunner {
     const allowed = delivery === "print" ? partsOnly(files) : files;
     const output = work.kind === "sample" ? NO_OUTPUT : (this.hooks.output?.(allowed, plan) ?? allowed);
     const before = this.progress.bytes;
+    const followers: Success[] = [];
+    const fill = async (sink: ShuffleSink): Promise<void> => {
+      for (const [i, next] of ((work as MapWork).followers ?? []).entries())
+        followers.push(await this.run(step, { ...attempt, id: `${id}-${i}`, index: index + 1 + i, work: next }, sink));
+    };
     const [made, task, written] = await this.withTask(
       plan,
       identityOf(attempt, plan),
       output,
       id,
-      async (task) => [await this.#work(task, work), task] as const,
+      async (task) => [await this.#work(task, work, shared ?? fill), task] as const,
     )
       .then(([made, task]) => [made, task, files.save()] as const)
       .finally(() => files.close());
@@ -73,7 +80,14 @@ export class TaskRunner {
     const printsHeader = delivery === "print" && index === 0 && plan.output.hasHeader;
     const lazy = empty && !printsHeader && plan.conf.getBoolean("howdah.output.lazy");
     const saved = written.filter(({ part }) => !(part && lazy));
-    return { ...made, report, files: saved, heavyKeys: task.heavyKeys, inputBytes: this.progress.bytes - before };
+    return {
+      ...made,
+      report,
+      files: [...saved, ...followers.flatMap((follower) => follower.files)],
+      heavyKeys: task.heavyKeys,
+      inputBytes: this.progress.bytes - before,
+      ...(followers.length > 0 && { followers: followers.map((follower) => follower.report) }),
+    };
   }
 
   /** Gives `work` a task, ends that task, and names it in a failure. `id` starts the names of its scratch files. */
@@ -111,7 +125,7 @@ export class TaskRunner {
       return result;
     } catch (error) {
       const failure = unpackError(packError(error));
-      throw failure instanceof JobError ? new JobError({ ...failure.failure, task: taskName(identity, plan) }) : error;
+      throw failure instanceof JobError ? new JobError({ task: taskName(identity, plan), ...failure.failure }) : error;
     } finally {
       task.ended = true;
       arena.release();
@@ -129,12 +143,17 @@ export class TaskRunner {
     return this.hooks.input?.({ source, splits }, work, plan) ?? { source, splits };
   }
 
-  async #work(task: Task, work: Work): Promise<Pick<Success, "runs" | "sample">> {
+  async #work(
+    task: Task,
+    work: Work,
+    table: ShuffleSink | ((sink: ShuffleSink) => Promise<void>),
+  ): Promise<Pick<Success, "runs" | "sample">> {
     if (work.kind === "reduce") return reduceTask(task, work.share).then(() => ({}));
     if (work.kind === "merge") return { runs: await mergeTask(task, work.runs) };
     const input = this.inputOf(task.plan, work);
     if (work.kind === "sample") return { sample: await sampleTask(task, input) };
-    if (task.plan.reducers > 0) return { runs: await mapTask(task, input, work.bounds) };
+    if (table instanceof ShuffleSink) return followingMapTask(task, input, table).then(() => ({}));
+    if (task.plan.reducers > 0) return { runs: await mapTask(task, input, work.bounds, table) };
     return mapOnlyTask(task, input).then(() => ({}));
   }
 }

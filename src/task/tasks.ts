@@ -1,5 +1,7 @@
 // The kinds of task. A runner decides where they run, and nothing about what they compute.
+
 import { codesOf } from "../job/aggregators/cells.ts";
+import type { Merger } from "../shuffle/merger.ts";
 import type { Run } from "../shuffle/run.ts";
 import { combineRuns } from "./combiner.ts";
 import { inJobCode } from "./failure.ts";
@@ -19,18 +21,36 @@ export async function sampleTask(task: Task, input: MapInput): Promise<KeySample
   return sink.sample();
 }
 
-/** Splits in, sorted runs out. */
-export async function mapTask(task: Task, input: MapInput, bounds?: Bounds): Promise<Run[]> {
+/** Splits in, pairs into a sink that may be another task's. */
+async function mapInto(task: Task, input: MapInput, sink: ShuffleSink): Promise<void> {
+  await runMapper(task, input, sink);
+  // This may call an aggregator or a key class of the job's own, and so may the last spill.
+  await inJobCode("map", () => sink.countFor(task));
+}
+
+/** Splits in, sorted runs out. `fill` may add the pairs of other tasks. */
+export async function mapTask(
+  task: Task,
+  input: MapInput,
+  bounds?: Bounds,
+  fill?: (sink: ShuffleSink) => Promise<void>,
+): Promise<Run[]> {
   const { spec, conf } = task.plan;
   const sink = new ShuffleSink(task, bounds);
-  await runMapper(task, input, sink);
+  await mapInto(task, input, sink);
+  await fill?.(sink);
 
-  // The last spill may call an aggregator or a key class of the job's own.
   let runs = await inJobCode("map", () => sink.finish());
   const passes = spec.combine ? (conf.getCount("howdah.combine.passes") ?? 1) : 0;
   for (let pass = 0; pass < passes; pass++) runs = await combineRuns(task, runs);
   await inJobCode("writing", () => task.outputs.closeNamed());
   return runs;
+}
+
+/** A map task whose pairs leave with another's. */
+export async function followingMapTask(task: Task, input: MapInput, sink: ShuffleSink): Promise<void> {
+  await mapInto(task, input, sink);
+  await inJobCode("writing", () => task.outputs.closeNamed());
 }
 
 /** Splits in, a part out. */
@@ -40,16 +60,25 @@ export async function mapOnlyTask(task: Task, input: MapInput): Promise<void> {
 
 /** A share of the runs in, a part out. */
 export async function reduceTask(task: Task, share: Share): Promise<void> {
-  const cells = task.plan.fold?.cells;
   task.records.REDUCE_OUTPUT_RECORDS += await writing(task, (sink) =>
-    withMerge(task, share, (merger) => runReducer(task, merger, sink), cells && codesOf(cells)),
+    withMerge(task, share, (merger) => runReducer(task, merger, sink), foldingCodes(task)),
   );
 }
 
 /** Runs in, one run out. */
 export function mergeTask(task: Task, runs: readonly Run[]): Promise<Run[]> {
   task.shuffle.intermediateMerges++;
-  return inJobCode("merging", () => withMerge(task, { runs }, (merger) => merger.writeTo(task.workspace.store)));
+  const write = (merger: Merger): Run[] => {
+    const merged = merger.writeTo(task.workspace.store);
+    // No reducer will see these, and the count must not depend on whether there was a merge.
+    task.records.REDUCE_INPUT_RECORDS += merger.folded;
+    return merged;
+  };
+  return inJobCode("merging", () => withMerge(task, { runs }, write, foldingCodes(task)));
+}
+
+function foldingCodes({ plan }: Task): number | undefined {
+  return plan.fold?.cells && codesOf(plan.fold.cells);
 }
 
 /** Returns the number of records that `work` wrote. */

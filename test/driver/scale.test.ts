@@ -39,3 +39,46 @@ test("3,000 reducers each write their part", () => {
   expect(Object.keys(parts)).toHaveLength(3000);
   expect(sortedLines(Object.values(parts).join(""))).toEqual(countWords(text));
 });
+
+const TINY_TASKS = `key: t.text, value: t.long, reduce: agg.sum(),
+  map(_offset, line, ctx) {
+    if (line === "bad") throw new Error("no good");
+    ctx.emit(line, 1);
+    ctx.emit("task " + ctx.task.index, 1);
+    if (line === "w007") ctx.output("sevens").emit(line, ctx.task.index);
+  }`;
+const tinyLines = Array.from({ length: 3000 }, (_, i) => `w${`${i % 600}`.padStart(3, "0")}`);
+
+test("tiny map tasks fill one table, and each keeps its index, its counts and its named outputs", () => {
+  const site = siteWith({ in: `${tinyLines.join("\n")}\n`, "job.ts": jobFile(TINY_TASKS) });
+  const result = runWithFewFiles(site, "job.ts", "in", "out", "--split-size", "25");
+  // A task takes the line that starts at the end of its split, as in Hadoop.
+  const taskOf = (line) => Math.max(Math.ceil(line / 5) - 1, 0);
+  const counts = new Map();
+  for (const key of tinyLines.flatMap((line, i) => [line, `task ${taskOf(i)}`]))
+    counts.set(key, (counts.get(key) ?? 0) + 1);
+  expect(sortedLines(partsOf(site.path("out"))["part-r-00000"])).toEqual(
+    [...counts].map((pair) => pair.join("\t")).sort(),
+  );
+  expect(result).toMatchObject({
+    mapTasks: 600,
+    retries: 0,
+    records: { MAP_INPUT_RECORDS: 3000, MAP_OUTPUT_RECORDS: 6000 },
+  });
+  expect(result.shuffle.spills).toBeLessThan(100);
+  const sevens = [7, 607, 1207, 1807, 2407].map((line) => `sevens-m-${`${taskOf(line)}`.padStart(5, "0")}`);
+  expect(result.namedOutputs).toEqual(sevens);
+});
+
+test("a failure among tiny map tasks names the one that failed", () => {
+  const site = siteWith({
+    in: `${tinyLines.join("\n")}\n`.replace("w012\n", "bad\n\n"),
+    "job.ts": jobFile(TINY_TASKS),
+  });
+  const { stderr } = spawnSync(process.execPath, [COMMAND, "run", "job.ts", "in", "out", "--split-size", "25"], {
+    cwd: site.cwd,
+    encoding: "utf8",
+  });
+  expect(stderr).toContain("no good");
+  expect(stderr).toMatch(/\bmap 2\b/);
+});

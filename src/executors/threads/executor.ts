@@ -97,8 +97,8 @@ export class ThreadExecutor implements Executor {
       if (!(error instanceof JobError)) throw error;
       const { failure } = error;
       const failed = new JobError({
-        ...failure,
         task: taskName(identity, plan),
+        ...failure,
         ...(number > 0 && { attempts: number + 1 }),
       });
       // An external program does not say which record it failed on, so it counts as a worker that crashed.

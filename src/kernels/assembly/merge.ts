@@ -1,7 +1,7 @@
 // Merges runs with a loser tree. Equal keys come out in the order of their runs.
 //
 // Cursor i is leaf i + n of a binary tree in heap order. Each inner node remembers the loser of the match played there,
-// so replacing the winner takes one comparison for each level. Most are decided by the first eight bytes of the keys.
+// so replacing the winner takes one comparison for each level. Most are decided by the first 15 bytes of the keys.
 //
 // Pairs are not copied: the batch points into the cursors' blocks, and a mark of 1 says that a key repeats. So a batch
 // ends when a cursor has to read on. Its last pair is then carried over, as the first of the next batch, which lets the
@@ -17,6 +17,8 @@ declare function compareKeys(a: i32, aKey: usize, aEnd: usize, b: i32, bKey: usi
 @unmanaged
 class Cursor {
   prefix: u64;
+  /** The next seven bytes of the key, and then its length, up to LONG. */
+  suffix: u64;
   /** 0 once the run has ended. */
   key: usize;
   keyEnd: usize;
@@ -28,7 +30,9 @@ class Cursor {
   limit: usize;
 }
 
-const CURSOR_BYTES: usize = 32;
+const CURSOR_BYTES: usize = 64;
+/** The bit in a suffix which says that the prefix and the suffix are not all there is to compare. */
+const LONG: usize = 16;
 const NONE = -1;
 
 @unmanaged
@@ -90,6 +94,7 @@ export function feed(merger: Merger, index: i32, start: usize, end: usize): void
   cursor.limit = end;
   cursor.key = 0;
   cursor.prefix = u64.MAX_VALUE;
+  cursor.suffix = u64.MAX_VALUE;
   if (start < end) advance(cursor, merger.orderedBytes);
 }
 
@@ -105,9 +110,12 @@ function advance(cursor: Cursor, orderedBytes: usize): bool {
   const valueLength = readLength(at);
   at = afterLength(at);
   if (keyMark) {
-    cursor.prefix = prefixOf(at, min(keyMark - 1, orderedBytes));
+    const length = keyMark - 1;
+    cursor.prefix = prefixOf(at, min(length, orderedBytes));
+    cursor.suffix =
+      orderedBytes < 8 ? LONG : prefixOf(at + 8, min<usize>(max<usize>(length, 8) - 8, 7)) | min(length, LONG);
     cursor.key = at;
-    at += keyMark - 1;
+    at += length;
     cursor.keyEnd = at;
   }
   cursor.value = at;
@@ -115,7 +123,7 @@ function advance(cursor: Cursor, orderedBytes: usize): bool {
   return !keyMark;
 }
 
-/** For two cursors with one prefix. */
+/** For two cursors with long keys that start alike. */
 function winsTie(merger: Merger, first: i32, second: i32): bool {
   const a = cursorOf(merger, first);
   const b = cursorOf(merger, second);
@@ -128,9 +136,13 @@ function winsTie(merger: Merger, first: i32, second: i32): bool {
 }
 
 function beats(merger: Merger, first: i32, second: i32): bool {
-  const a = cursorOf(merger, first).prefix;
-  const b = cursorOf(merger, second).prefix;
-  return a === b ? winsTie(merger, first, second) : a < b;
+  const a = cursorOf(merger, first);
+  const b = cursorOf(merger, second);
+  // Where keys repeat, a tie is as likely as not. So only the rare kind of tie is a branch.
+  const samePrefix = i32(a.prefix === b.prefix);
+  const sameStart = samePrefix & i32(a.suffix === b.suffix);
+  if (sameStart & i32((a.suffix & LONG) !== 0)) return winsTie(merger, first, second);
+  return bool(i32(a.prefix < b.prefix) | (samePrefix & i32(a.suffix < b.suffix)) | (sameStart & i32(first < second)));
 }
 
 /** Plays all the matches under a node, and returns their winner. */
