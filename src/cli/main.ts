@@ -6,7 +6,7 @@ import { disk } from "../storage/local.ts";
 import { exit } from "./exit.ts";
 import { table } from "./flags.ts";
 import { fitAddressLimit } from "./restart.ts";
-import { print, tell } from "./terminal.ts";
+import { print, takeTerminal, tell } from "./terminal.ts";
 import { tuneForThreads } from "./tuning.ts";
 
 interface Command {
@@ -60,6 +60,7 @@ async function exitCode(interrupt: AbortController): Promise<number> {
   }
 }
 
+takeTerminal();
 await fitAddressLimit();
 tuneForThreads();
 const interrupt = new AbortController();

@@ -2,18 +2,20 @@
 import { printToStderr } from "../storage/printing.ts";
 import { ignoreReaderLeaving, printAll } from "../storage/stdout.ts";
 
-printToStderr(process.stdout);
-// A failed write is dealt with in its callback.
-for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
-
 // One Ctrl-C can arrive twice, from the terminal and from a parent such as npx. The echo must not cut the tidying short.
 const ECHO_MS = 2000;
-for (const name of ["SIGINT", "SIGTERM"] as const) {
-  process.once(name, () => {
-    const ignore = (): void => {};
-    process.on(name, ignore);
-    setTimeout(() => process.off(name, ignore), ECHO_MS).unref();
-  });
+/** To be called once, by the command. A program that imports Howdah keeps its streams and signals. */
+export function takeTerminal(): void {
+  printToStderr(process.stdout);
+  // A failed write is dealt with in its callback.
+  for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
+  for (const name of ["SIGINT", "SIGTERM"] as const) {
+    process.once(name, () => {
+      const ignore = (): void => {};
+      process.on(name, ignore);
+      setTimeout(() => process.off(name, ignore), ECHO_MS).unref();
+    });
+  }
 }
 
 /** Prints a line of results, and resolves when it has left the process. */

@@ -58,7 +58,7 @@ test("tiny map tasks fill one table, and each keeps its index, its counts and it
   for (const key of tinyLines.flatMap((line, i) => [line, `task ${taskOf(i)}`]))
     counts.set(key, (counts.get(key) ?? 0) + 1);
   expect(sortedLines(partsOf(site.path("out"))["part-r-00000"])).toEqual(
-    [...counts].map((pair) => pair.join("\t")).sort(),
+    [...counts].map(([key, count]) => `${key}\t${count}\n`).sort(),
   );
   expect(result).toMatchObject({
     mapTasks: 600,
