@@ -42,7 +42,11 @@ export const FLAGS: readonly Flag[] = [
 ];
 
 export function main(argv: readonly string[], signal: AbortSignal): Promise<void> {
-  return withSpareThreads(argv, () => runCommand(argv, signal));
+  const limits = (): Pick<RunOptions, "memory" | "workers"> => {
+    const args = new Arguments(argv, FLAGS);
+    return { memory: args.text("memory"), workers: args.count("workers") };
+  };
+  return withSpareThreads(argv, limits, () => runCommand(argv, signal));
 }
 
 async function runCommand(argv: readonly string[], signal: AbortSignal): Promise<void> {

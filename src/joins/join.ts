@@ -5,15 +5,13 @@ import type { InputFormat } from "../job/input-format.ts";
 import { defineJob, type Job } from "../job/job.ts";
 import type { OutputFormat } from "../job/output-format.ts";
 import type { Params, ParamValues } from "../job/params.ts";
-import type { Scratch, Spool } from "../job/scratch.ts";
 import { isThenable } from "../task/callbacks.ts";
 import { t } from "../types/index.ts";
 import { isType, type Type } from "../types/type.ts";
+import { type JoinKind, KINDS, Pairing } from "./pairing.ts";
 import { type Tagged, taggedType, tagging } from "./tagging.ts";
 
-const KINDS = ["inner", "left", "full", "anti"] as const;
-
-export type JoinKind = (typeof KINDS)[number];
+export type { JoinKind };
 
 type LeftIn<Kind, L> = Kind extends "full" ? L | null : L;
 type RightIn<Kind, R> = Kind extends "inner" ? R : Kind extends "anti" ? null : R | null;
@@ -55,72 +53,6 @@ export interface JoinSpec<Kind, K, LeftK, LeftV, L, RightK, RightV, R, OutK, Out
   /** Says that `joined` and `grouped` keep nothing from one key to the next. Without them it goes without saying. */
   readonly parallelReduce?: boolean;
   readonly params?: P;
-}
-
-/** The values that one side has for a key. Most keys have one, which needs no spool. */
-class Side implements Iterable<unknown> {
-  size = 0;
-  #first: unknown;
-  #rest: Spool<unknown> | undefined;
-
-  constructor(
-    readonly type: Type<unknown>,
-    readonly scratch: Scratch,
-  ) {}
-
-  add(value: unknown): void {
-    if (this.size++ === 0) {
-      this.#first = value;
-    } else {
-      this.#rest ??= this.scratch.spool(this.type);
-      this.#rest.add(value);
-    }
-  }
-
-  *[Symbol.iterator](): Iterator<unknown> {
-    if (this.size > 0) yield this.#first;
-    if (this.#rest) yield* this.#rest;
-  }
-}
-
-/** A side's values, for code that may change them. */
-class Copies implements Iterable<unknown> {
-  constructor(readonly side: Side) {}
-
-  *[Symbol.iterator](): Iterator<unknown> {
-    for (const value of this.side) yield this.side.type.copy(value);
-  }
-}
-
-/** Each left value with each right value, both in input order. No object is handed out twice. */
-function* pairsOf(kind: JoinKind, lefts: Side, rights: Side): Iterator<readonly [unknown, unknown]> {
-  if (rights.size === 0) {
-    if (kind !== "inner") for (const left of lefts) yield [left, null];
-  } else if (lefts.size === 0) {
-    if (kind === "full") for (const right of rights) yield [null, right];
-  } else if (kind !== "anti") {
-    for (const left of lefts) {
-      for (const right of rights) {
-        yield [rights.size > 1 ? lefts.type.copy(left) : left, lefts.size > 1 ? rights.type.copy(right) : right];
-      }
-    }
-  }
-}
-
-/** Synchronous until `visit` returns a promise. */
-function visitAll<T>(items: Iterator<T>, visit: (item: T) => Done): Promise<void> | undefined {
-  const untilPending = (): PromiseLike<unknown> | undefined => {
-    for (let step = items.next(); !step.done; step = items.next()) {
-      const result = visit(step.value);
-      if (isThenable(result)) return result;
-    }
-    return undefined;
-  };
-  const goOn = async (first: PromiseLike<unknown>): Promise<void> => {
-    for (let pending: typeof first | undefined = first; pending; pending = untilPending()) await pending;
-  };
-  const first = untilPending();
-  return first && goOn(first);
 }
 
 function pairType(kind: JoinKind, left: Type<unknown>, right: Type<unknown>): Type<unknown> {
@@ -198,31 +130,27 @@ export function join<
     needsReduce: true,
     ...passedOn,
     inputs: {
-      [left.name ?? "left"]: {
-        input: left.input,
-        map: tagging("left", { key: spec.key, value: left.value }, left.map),
-      },
       [right.name ?? "right"]: {
         input: right.input,
         map: tagging("right", { key: spec.key, value: right.value }, right.map),
       },
+      [left.name ?? "left"]: {
+        input: left.input,
+        map: tagging("left", { key: spec.key, value: left.value }, left.map),
+      },
     },
     value: taggedType(left.value, right.value),
     reduce(key, values, ctx) {
-      const lefts = new Side(left.value, ctx);
-      const rights = new Side(right.value, ctx);
-      for (const value of values) {
-        if (value.isLeft) lefts.add(value.left);
-        else rights.add(value.right);
-      }
+      const pairs = new Pairing(kind, left.value, right.value, values, ctx);
       const pair = (): Promise<void> | undefined =>
-        visitAll(pairsOf(kind, lefts, rights), ([l, r]) => {
-          if (joined) return joined(spec.key.copy(key as K), l, r, ctx);
-          return ctx.emit(key, kind === "anti" ? l : { left: l, right: r });
+        pairs.forEach(() => {
+          if (joined) return joined(spec.key.copy(key as K), pairs.left, pairs.right, ctx);
+          return ctx.emit(key, kind === "anti" ? pairs.left : { left: pairs.left, right: pairs.right });
         });
-      const pending = grouped?.(spec.key.copy(key as K), new Copies(lefts), new Copies(rights), ctx);
+      const pending = grouped?.(spec.key.copy(key as K), pairs.lefts, pairs.rights, ctx);
       return isThenable(pending) ? pending.then(pair) : pair();
     },
   });
-  return job as Job<unknown, unknown, OutK, OutV, ParamValues<P>>;
+  const steps = [{ ...job.steps({})[0]!, namesInReverse: true }];
+  return { ...job, steps: () => steps } as Job<unknown, unknown, OutK, OutV, ParamValues<P>>;
 }

@@ -23,7 +23,12 @@ export function run(job: string | URL, options: RunOptions): Promise<RunResult>;
 export async function run(job: string | URL, options: RunOptions & { readonly dryRun?: boolean }) {
   if (options.dryRun) return dryRunSource(await findJob(job), options);
   const words = [job, options.input].flat().map(String);
-  return withSpareThreads(words, async () => runSource(await findJob(job), options));
+  const limits = { memory: options.memory, workers: options.workers };
+  return withSpareThreads(
+    words,
+    () => limits,
+    async () => runSource(await findJob(job), options),
+  );
 }
 
 export async function runSource(source: JobSource, options: RunOptions): Promise<RunResult> {

@@ -141,7 +141,7 @@ export abstract class Collector {
     return lines;
   }
 
-  /** Adds a pair for each row that needs no JavaScript, and returns how many. Only cells may jump the stage so. */
+  /** Adds a pair for each row that needs no JavaScript, and returns how many. These pairs overtake the stage. */
   addRows(rows: RowTable, { address, keyFields, cells }: RowSteps): number {
     const out = this.#inputFor(keyFields * rows.textBytes + rows.count * (keyFields + cells) * CELL_BYTES);
     const cellSteps = address + keyFields * STEP_BYTES;

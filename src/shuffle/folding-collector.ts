@@ -1,17 +1,21 @@
 // Keeps one state for each key, and folds values into it in JavaScript. The kernels' table finds the keys.
 //
 // Values and states stay objects. What the kernels see of either is its place in an array, as an int32.
+
 import type { Fold } from "../job/aggregators/aggregator.ts";
+import type { Feed } from "../job/aggregators/feeds.ts";
 import type { PairBatch } from "../kernels/batch.ts";
-import { BATCH_PAIRS } from "../kernels/layout.ts";
+import { BATCH_PAIRS, CELL_BYTES } from "../kernels/layout.ts";
+import type { RowTable } from "../kernels/row-table.ts";
 import { CHUNK_BYTES } from "../storage/chunks.ts";
+import { ByteReader } from "../types/byte-reader.ts";
 import { ByteWriter } from "../types/byte-writer.ts";
 import type { Type } from "../types/type.ts";
 import type { CollectorSetup } from "./collector.ts";
-import { Collector, heapBytes } from "./collector.ts";
+import { Collector, heapBytes, type RowSteps } from "./collector.ts";
 import type { RunWriter } from "./run-writer.ts";
 
-type AnyFold = Fold<unknown, unknown, unknown>;
+type AnyFold = Fold<unknown, unknown, unknown> & { readonly feed?: Feed<unknown> | undefined };
 
 const NUMBER_BYTES = 4;
 /** A value that is an object may be of any size. If it is not measured, few are held. */
@@ -46,6 +50,8 @@ export class FoldingCollector extends Collector {
   readonly #measuring: boolean;
   #measuredBytes = 0;
   #valueBytes = 0;
+  /** Set while the values of the batch are cells, for the fold's feed. */
+  #cells: ByteReader | undefined;
 
   constructor(setup: CollectorSetup, fold: AnyFold, type: Type<unknown>, failure: FoldFailure) {
     super(setup, true, stateCostOf(fold));
@@ -71,9 +77,20 @@ export class FoldingCollector extends Collector {
     out.int32(this.#valueCount++);
   }
 
+  override addRows(rows: RowTable, steps: RowSteps): number {
+    this.#cells = new ByteReader(this.heap.bytes);
+    const count = super.addRows(rows, steps);
+    this.#cells = undefined;
+    if (this.#measuring) this.#measuredBytes += count * (heapBytes(steps.cells * CELL_BYTES) - heapBytes(0));
+    if (this.#valueCount === 0) this.flushed();
+    else this.flush();
+    return count;
+  }
+
   protected put(from: number, to: number): number {
     const { batch, buffer, heap } = this;
     const found = heap.kernels.lookUp(buffer.address, batch.address, from, to, this.#noState, NUMBER_BYTES);
+    if (this.#cells) return this.#feed(this.#cells, from, found);
     const fold = this.#fold;
     const states = this.#states;
     let i = from;
@@ -82,7 +99,7 @@ export class FoldingCollector extends Collector {
         const value = this.#values[heap.view.getInt32(batch.valueStart(i))];
         const number = heap.view.getInt32(batch.mark(i));
         if (number > 0) states[number - 1] = fold.add(states[number - 1], value);
-        else this.#start(batch.mark(i), value);
+        else this.#start(batch.mark(i), fold.start(value));
       }
     } catch (error) {
       throw this.#failure(error, this.#setup.keys.read(heap, batch.keyStart(i) + this.givenBytes, batch.keyEnd(i)));
@@ -92,8 +109,20 @@ export class FoldingCollector extends Collector {
     return found;
   }
 
-  #start(record: number, value: unknown): void {
-    const state = this.#fold.start(value);
+  #feed(cells: ByteReader, from: number, to: number): number {
+    const { batch, heap } = this;
+    const feed = this.#fold.feed!;
+    const states = this.#states;
+    for (let i = from; i < to; i++) {
+      const number = heap.view.getInt32(batch.mark(i));
+      cells.over(heap, batch.valueStart(i), batch.valueEnd(i));
+      if (number > 0) states[number - 1] = feed.add(states[number - 1], cells);
+      else this.#start(batch.mark(i), feed.start(cells));
+    }
+    return to;
+  }
+
+  #start(record: number, state: unknown): void {
     this.#states[this.#stateCount++] = state;
     this.heap.view.setInt32(record, this.#stateCount);
     if (!this.#measuring) return;

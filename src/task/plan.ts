@@ -3,6 +3,7 @@ import { read, write } from "../formats/index.ts";
 import { type Fold, isAggregator } from "../job/aggregators/aggregator.ts";
 import type { Cells } from "../job/aggregators/cells.ts";
 import { cellsOf, stateReader } from "../job/aggregators/cells.ts";
+import { type Feed, feedOf } from "../job/aggregators/feeds.ts";
 import type { Configuration } from "../job/configuration.ts";
 import type { Edge } from "../job/graph.ts";
 import { edgesOf } from "../job/graph.ts";
@@ -25,6 +26,12 @@ export interface Source extends Pick<Edge, "name" | "map" | "from"> {
   readonly input: InputFormat<unknown, unknown>;
 }
 
+interface PlannedFold extends Fold<unknown, unknown, unknown> {
+  readonly cells?: Cells<unknown, unknown>;
+  /** Only without `cells`. */
+  readonly feed?: Feed<unknown> | undefined;
+}
+
 /** A step of a job, with a run's settings applied and its defaults filled in. Every task is driven by one. */
 export interface StepPlan {
   /** From 0. */
@@ -44,7 +51,7 @@ export interface StepPlan {
   /** The fields of `groupBy` as a struct, which reads the start of a key's bytes. */
   readonly group: Type<unknown> | undefined;
   /** Set when reduce is an aggregator. Its states then cross the shuffle in place of the values. */
-  readonly fold: (Fold<unknown, unknown, unknown> & { readonly cells?: Cells<unknown, unknown> }) | undefined;
+  readonly fold: PlannedFold | undefined;
   readonly output: OutputFormat;
   readonly outputTypes: Types;
   /** How many bad records may be set aside. */
@@ -109,7 +116,9 @@ function foldOf({ reduce, value }: AnySpec): StepPlan["fold"] {
   const fold = isAggregator(reduce) ? reduce.foldOf(value) : undefined;
   const cells = fold && cellsOf(fold);
   // The kernels write such states, so they are read as cells.
-  return cells ? { ...fold, cells, state: { ...fold.state, read: stateReader(cells, fold.state) } } : fold;
+  if (cells) return { ...fold, cells, state: { ...fold.state, read: stateReader(cells, fold.state) } };
+  const feed = fold && feedOf(fold);
+  return feed ? { ...fold, feed } : fold;
 }
 
 function outputTypesOf(spec: AnySpec, reducers = spec.reducers, fold = foldOf(spec)): Types {
@@ -135,9 +144,8 @@ export function withReducers(plan: StepPlan, reducers: number): StepPlan {
 
 /** The names of the inputs that the user gives files for, in the order of their first use. */
 export function inputNamesOf(plans: readonly StepPlan[]): string[] {
-  return [
-    ...new Set(plans.flatMap(({ sources }) => sources.flatMap(({ from }) => (typeof from === "string" ? from : [])))),
-  ];
+  const sources = plans.flatMap(({ spec, sources }) => (spec.namesInReverse ? sources.toReversed() : sources));
+  return [...new Set(sources.flatMap(({ from }) => (typeof from === "string" ? from : [])))];
 }
 
 /** `encoding` is of the user's files. What a step has written is no text. */

@@ -49,8 +49,9 @@ function columnsOf(
 export function rowSteps({ spec, fold }: StepPlan, projection: Projection, table: TypedTable): RowSteps | undefined {
   const keys = columnsOf(spec.key, projection.key, table);
   const values = columnsOf(spec.value, projection.value, table);
-  if (!keys || !values || !fold?.cells) return undefined;
-  const { codes, sources } = fold.cells;
+  const cells = fold?.cells ?? fold?.feed;
+  if (!keys || !values || !cells) return undefined;
+  const { codes, sources } = cells;
   const ofKey = [...keys.values()].flatMap(({ type, field, value }) => [
     spec.key === t.text ? KEY_TEXT : KEY_STEPS.get(type),
     field,

@@ -17,6 +17,7 @@ export function copyBytes(from: DataView, start: number, end: number, to: DataVi
   if (length >= NATIVE_BYTES) {
     bufferOf(to, at, at + length).set(bufferOf(from, start, end));
   } else if (length > 8) {
+    if (length >= 32 && copyDoubles(from, start, end, to, at)) return;
     // The last eight bytes overlap those before them, which saves a loop over the odd ones.
     const last = length - 8;
     for (let i = 0; i < last; i += 8) copyEight(from, start + i, to, at + i);
@@ -38,6 +39,25 @@ function copyEight(from: DataView, start: number, to: DataView, at: number): voi
   } else {
     to.setFloat64(at, bits, true);
   }
+}
+
+/** `copyEight` for 32 bytes or more, with one test at the end. It is false if there may have been a NaN. */
+function copyDoubles(from: DataView, start: number, end: number, to: DataView, at: number): boolean {
+  const shift = at - start;
+  let sum = 0;
+  for (let next = start; next < end; next += 32) {
+    const i = Math.min(next, end - 32);
+    const a = from.getFloat64(i, true);
+    const b = from.getFloat64(i + 8, true);
+    const c = from.getFloat64(i + 16, true);
+    const d = from.getFloat64(i + 24, true);
+    to.setFloat64(i + shift, a, true);
+    to.setFloat64(i + shift + 8, b, true);
+    to.setFloat64(i + shift + 16, c, true);
+    to.setFloat64(i + shift + 24, d, true);
+    sum += a + b + (c + d);
+  }
+  return !Number.isNaN(sum);
 }
 
 /** Orders two ranges as unsigned bytes, a prefix first. */

@@ -26,7 +26,7 @@ export class TaskThread {
   #beats = 0;
   #quietMs = 0;
 
-  constructor(youngMb: number) {
+  constructor(readonly youngMb: number) {
     const workerData: WorkerData = { progress: this.progress.cells, thread: this.#thread };
     this.#worker = new Worker(new URL("worker.js", import.meta.url), {
       workerData,

@@ -26,8 +26,8 @@ export interface RawRow {
   text(index: number): string;
   /** Adds the bytes of that text to `out`. */
   copyText(index: number, out: ByteWriter): void;
-  /** Adds a cell as it is written, with its quotes and padding. */
-  copyCell(index: number, out: ByteWriter): void;
+  /** Adds the cells from `from` up to `to` as they are written, with their quotes, padding and separators. */
+  copyCells(from: number, to: number, out: ByteWriter): void;
   /** Adds the whole row as it is written, with the CR of its ending but no LF. */
   copyTo(out: ByteWriter): void;
 }
@@ -121,14 +121,17 @@ class RowView implements RawRow {
     }
   }
 
-  copyCell(index: number, out: ByteWriter): void {
+  copyCells(from: number, to: number, out: ByteWriter): void {
     const table = this.#table;
-    if (index >= table.width) {
-      const cell = this.#fields![index]!;
+    const inTable = Math.min(to, table.width);
+    if (from < inTable) {
+      const start = from === 0 ? table.start(this.#row) : this.#endOf(from - 1) + this.#separator.length;
+      out.range(table.heap.view, start, this.#endOf(inTable - 1));
+    }
+    for (let i = Math.max(from, inTable); i < to; i++) {
+      const cell = this.#fields![i]!;
+      if (i > from) out.append(this.#separator);
       out.utf8(cell && recordLine([cell], `${this.#separator}`));
-    } else {
-      const start = index === 0 ? table.start(this.#row) : this.#endOf(index - 1) + this.#separator.length;
-      out.range(table.heap.view, start, this.#endOf(index));
     }
   }
 

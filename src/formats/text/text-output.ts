@@ -122,7 +122,7 @@ class TextWriter<K, V> implements RecordWriter<K, V>, Printer {
 
   #finish(key: unknown, value: V): void {
     const out = this.#out;
-    out.range(this.#separator, 0, this.#separatorLength);
+    if (this.#separatorLength > 0) out.range(this.#separator, 0, this.#separatorLength);
     this.#long = out.length + LONG_VALUE_BYTES;
     try {
       this.#value.print(value, this);

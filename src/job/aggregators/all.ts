@@ -2,6 +2,7 @@ import { UsageError } from "../../errors.ts";
 import { type StructOptions, struct } from "../../types/struct.ts";
 import type { Aggregator, Fold, Result, ResultRule } from "./aggregator.ts";
 import { cellsOf, joinedCells, withCells } from "./cells.ts";
+import { feedOf, joinedFeeds, withFeed } from "./feeds.ts";
 import { checkAggregator, inPart } from "./field.ts";
 import type { AnyFold } from "./missing.ts";
 import { arrayBytes } from "./state-bytes.ts";
@@ -76,7 +77,9 @@ export function all<P extends Parts>(parts: P, options?: StructOptions): NoInfer
       const joined = cells.every((part) => part !== undefined)
         ? joinedCells(cells, options?.separator ?? "\t")
         : undefined;
-      return withCells(together(names, folds, options), joined);
+      const feeds = folds.map(feedOf);
+      const feed = feeds.every((part) => part !== undefined) ? joinedFeeds(feeds) : undefined;
+      return withFeed(withCells(together(names, folds, options), joined), feed);
     },
   };
 }

@@ -10,6 +10,7 @@ import type { Type } from "../../types/type.ts";
 import type { Spool } from "../scratch.ts";
 import type { Fold } from "./aggregator.ts";
 import { isFloating, isInteger } from "./numeric.ts";
+import { placeRanks, takeRanks } from "./selection.ts";
 
 /** The most that merging leaves in the array, in encoded bytes and slots. */
 const HELD_BYTES = 2 ** 20;
@@ -29,6 +30,8 @@ export interface Bag<T> {
 /** Values in the order of their type. */
 export interface Sorted<T> extends Iterable<T> {
   readonly size: number;
+  /** The values that have these ranks, from 0. */
+  at(ranks: readonly number[]): T[];
 }
 
 export function writeValues<T>(type: Type<T>, values: readonly T[], out: ByteWriter): void {
@@ -41,6 +44,21 @@ export function readValues<T>(type: Type<T>, input: ByteReader): T[] {
   for (let count = input.vlong(); count > 0; count--) values.push(type.read(input));
   return values;
 }
+
+function writeDoubles(values: readonly number[], out: ByteWriter): void {
+  out.vlong(values.length);
+  out.append(new Uint8Array(new Float64Array(values).buffer));
+}
+
+function readDoubles(input: ByteReader): number[] {
+  const count = input.vlong();
+  const start = input.skip(8 * count);
+  const values = new Array<number>(count).fill(0.5);
+  for (let i = 0; i < count; i++) values[i] = input.view.getFloat64(start + 8 * i, true);
+  return values;
+}
+
+const inOrder = (ranks: readonly number[]): number[] => [...new Set(ranks)].sort((a, b) => a - b);
 
 /** Hands a group's values to `finish`. With repeats `"unneeded"`, some of them may be gone by then. */
 export function bagFold<T, R>(
@@ -77,22 +95,51 @@ export function bagFold<T, R>(
     return spool;
   }
 
+  function held(values: T[]): Sorted<T> {
+    return {
+      size: values.length,
+      at(ranks) {
+        if (values.length < FEW) sort(values);
+        else placeRanks(values, inOrder(ranks), type.compare);
+        return ranks.map((rank) => values[rank]!);
+      },
+      [Symbol.iterator]() {
+        sort(values);
+        return values.values();
+      },
+    };
+  }
+
+  function spooled(spool: Spool<T>): Sorted<T> {
+    return {
+      size: spool.size,
+      at(ranks) {
+        const found = takeRanks(spool, inOrder(ranks));
+        return ranks.map((rank) => found.get(rank)!);
+      },
+      [Symbol.iterator]: () => spool[Symbol.iterator](),
+    };
+  }
+
   return {
     state: {
       write(bag, out) {
         shrink(bag);
-        writeValues(type, bag.values, out);
+        const asDoubles = areNumbers(bag.values) && bag.values.length >= FEW;
+        out.byte(Number(asDoubles));
+        if (asDoubles) writeDoubles(bag.values as number[], out);
+        else writeValues(type, bag.values, out);
       },
       read(input) {
         const start = input.position;
-        const values = readValues(type, input);
+        const values = input.byte() ? (readDoubles(input) as T[]) : readValues(type, input);
         return { values, bytes: input.position - start, unique: values.length, spool: undefined };
       },
     },
     result,
     start: (value) => ({ values: [value], bytes: 0, unique: 1, spool: undefined }),
     add(bag, value) {
-      if (bag.values.push(value) > 2 * bag.unique + FEW) shrink(bag);
+      if (bag.values.push(value) > 2 * bag.unique + FEW && shrinks) shrink(bag);
       return bag;
     },
     merge(bag, other, scratch) {
@@ -100,16 +147,14 @@ export function bagFold<T, R>(
         bag.spool = flush(other, flush(bag, bag.spool ?? scratch.sortedSpool(type)));
         for (const value of other.spool ?? []) bag.spool.add(value);
       } else {
-        for (const value of other.values) bag.values.push(value);
+        if (other.values.length * FEW > bag.values.length) bag.values = bag.values.concat(other.values);
+        else for (const value of other.values) bag.values.push(value);
         bag.bytes += other.bytes;
       }
       return bag;
     },
     finish(bag) {
-      if (bag.spool) return finish(flush(bag, bag.spool));
-      const { values } = bag;
-      sort(values);
-      return finish({ size: values.length, [Symbol.iterator]: () => values.values() });
+      return finish(bag.spool ? spooled(flush(bag, bag.spool)) : held(bag.values));
     },
   };
 }

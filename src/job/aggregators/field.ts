@@ -2,8 +2,9 @@ import { preview, UsageError } from "../../errors.ts";
 import type { Type } from "../../types/type.ts";
 import { optional } from "../../types/wrappers.ts";
 import { type Aggregator, isAggregator, type Result, type ResultRule } from "./aggregator.ts";
-import { cellsOf, withCells } from "./cells.ts";
-import { presentType } from "./missing.ts";
+import { type CellSource, cellsOf, withCells } from "./cells.ts";
+import { feedOf, withFeed } from "./feeds.ts";
+import { type AnyFold, presentType } from "./missing.ts";
 import { ascending } from "./numeric.ts";
 
 type FieldValue<V, Name extends string> = V extends { readonly [_ in Name]: infer F } ? F : null;
@@ -49,12 +50,19 @@ export function field<Name extends string, V, Rule extends ResultRule>(
       const struct = presentType(type);
       const own = fieldType("field", struct, name);
       const fold = inPart(part, () => aggregator.foldOf(struct === type ? own : optional(own)));
-      const cells = cellsOf(fold);
+      const [cells, feed] = [cellsOf(fold), feedOf(fold)];
+      const within = (sources: readonly CellSource[]): CellSource[] =>
+        sources.map(({ step, path }) => ({ step, path: [name, ...path] }));
+      const picking: AnyFold = {
+        ...fold,
+        start: (row) => fold.start(pick(row)),
+        add: (state, row) => fold.add(state, pick(row)),
+      };
       return withCells(
-        { ...fold, start: (row) => fold.start(pick(row)), add: (state, row) => fold.add(state, pick(row)) },
+        withFeed(picking, feed && { ...feed, sources: within(feed.sources) }),
         cells && {
           ...cells,
-          sources: cells.sources.map(({ step, path }) => ({ step, path: [name, ...path] })),
+          sources: within(cells.sources),
           fits: cells.fits && ((row) => cells.fits!(pick(row))),
           write: (row, out) => cells.write(pick(row), out),
         },

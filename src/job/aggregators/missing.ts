@@ -4,6 +4,7 @@ import type { Type } from "../../types/type.ts";
 import { desc, optional } from "../../types/wrappers.ts";
 import type { Aggregator, Fold, ResultRule } from "./aggregator.ts";
 import { cellsOf, cellsOfPresent, withCells } from "./cells.ts";
+import { feedOf, feedOfPresent, withFeed } from "./feeds.ts";
 import { boxed } from "./state-bytes.ts";
 
 export type AnyFold = Fold<unknown, unknown, unknown>;
@@ -56,5 +57,7 @@ function skippingMissing(fold: AnyFold, ofNone: (() => unknown) | undefined): An
     },
     finish: (state) => (state === NONE ? (ofNone?.() ?? null) : fold.finish(state)),
   };
-  return withCells(skipping, cells && cellsOfPresent(cells, NONE));
+  if (cells) return withCells(skipping, cellsOfPresent(cells, NONE));
+  const feed = feedOf(fold);
+  return withFeed(skipping, feed && feedOfPresent(feed, NONE));
 }

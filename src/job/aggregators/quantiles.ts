@@ -9,6 +9,7 @@ import type { Type } from "../../types/type.ts";
 import type { Aggregator, ResultRule } from "./aggregator.ts";
 import { type Bag, bagFold, type Sorted } from "./bag.ts";
 import { Dyadic } from "./dyadic.ts";
+import { numberFeed, withFeed } from "./feeds.ts";
 import type { BetweenValues } from "./mean.ts";
 import { ofPresent } from "./missing.ts";
 import { ascending, type Between, isDecimal, type Numeric, nearestDate, numeric, overDates } from "./numeric.ts";
@@ -56,33 +57,19 @@ function interpolateDecimals(low: Decimal["value"], high: Decimal["value"], { pa
     .plus(low);
 }
 
-/** Finds every quantile in one pass. */
 function select<V, R>(
   values: Sorted<V>,
   fractions: readonly Fraction[],
   between: (low: V, high: V, way: Fraction) => R,
 ): R[] {
   const last = BigInt(values.size - 1);
-  const places = fractions
-    .map(({ part, whole }, index) => ({
-      index,
-      upperRank: Number((part * last + whole - 1n) / whole),
-      way: { part: (part * last) % whole, whole },
-    }))
-    .sort((a, b) => b.upperRank - a.upperRank);
-  const results = new Array<R>(fractions.length);
-  let previous: V | undefined;
-  let rank = 0;
-  for (const value of values) {
-    while (places.at(-1)?.upperRank === rank) {
-      const { index, way } = places.pop()!;
-      results[index] = between(way.part === 0n ? value : previous!, value, way);
-    }
-    if (places.length === 0) break;
-    previous = value;
-    rank++;
-  }
-  return results;
+  const places = fractions.map(({ part, whole }) => ({
+    low: Number((part * last) / whole),
+    high: Number((part * last + whole - 1n) / whole),
+    way: { part: (part * last) % whole, whole },
+  }));
+  const found = values.at(places.flatMap(({ low, high }) => [low, high]));
+  return places.map(({ way }, i) => between(found[2 * i]!, found[2 * i + 1]!, way));
 }
 
 /** Whether the result is the one quantile, or the list of them. */
@@ -102,20 +89,23 @@ function ranking<V, Rule extends ResultRule>(name: string, qs: readonly number[]
       const bare = bagFold(bareDecimal, "needed", layout.type(plain), (values) =>
         layout.value(select(values, fractions, interpolateDecimals)),
       );
-      return {
+      const ofDecimals = {
         ...bare,
         start: ({ value }: Decimal) => bare.start(value),
         add: (bag: Bag<Decimal["value"]>, { value }: Decimal) => bare.add(bag, value),
       };
+      return withFeed(ofDecimals, numberFeed(bare));
     }
     if (plain.shape.kind === "date") {
       const times = bagFold(t.long, "needed", t.list(t.double), (values) => select(values, fractions, interpolate));
-      return overDates(times, layout.type(t.date), (found) => layout.value(found.map(nearestDate)));
+      const ofDates = overDates(times, layout.type(t.date), (found) => layout.value(found.map(nearestDate)));
+      return withFeed(ofDates, numberFeed(times));
     }
     const numbers = numeric(name, type, "numbers or dates");
-    return bagFold(numbers, "needed", layout.type(t.double), (values) =>
+    const ofNumbers = bagFold(numbers, "needed", layout.type(t.double), (values) =>
       layout.value(select(values, fractions, interpolate)),
     );
+    return withFeed(ofNumbers, numbers.shape.kind === "bigint" ? undefined : numberFeed(ofNumbers));
   });
 }
 

@@ -26,9 +26,16 @@ export function sharedLength(a: usize, b: usize, length: usize): usize {
   return length;
 }
 
+/** Most keys end within 32 bytes, so a step of that size leaves the processor nothing to guess. */
 export function equal(a: usize, aEnd: usize, b: usize, bEnd: usize): bool {
-  const length = aEnd - a;
-  return length === bEnd - b && sharedLength(a, b, length) === length;
+  if (aEnd - a !== bEnd - b) return false;
+  for (; ; a += 32, b += 32) {
+    const low = i8x16.bitmask(i8x16.ne(v128.load(a), v128.load(b)));
+    const different = low | (i8x16.bitmask(i8x16.ne(v128.load(a, 16), v128.load(b, 16))) << 16);
+    if (a + usize(ctz(different)) >= aEnd) break;
+    if (different) return false;
+  }
+  return true;
 }
 
 /** Orders two ranges as unsigned bytes, a prefix first. */

@@ -56,26 +56,44 @@ function tenTo(power: usize): f64 {
   return load<f64>(TENS + power * 8);
 }
 
-function readNumber(at: usize, end: usize, mark: i32, doubtfulPlaces: usize, value: Value): f64 {
-  const negative = byteAt(at) === MINUS;
-  at += usize(negative);
-  if (at === end || end - at > MAX_DIGITS) return f64.NaN;
-  const first = at;
-  let whole: i64 = 0;
-  for (; at < end && isDigit(byteAt(at)); at++) whole = whole * 10 + byteAt(at) - ZERO;
-  value.billionths = 0;
-  if (at === end) return f64(negative ? -whole : whole);
+/** The number that up to eight digits spell, with no branch on how many they are. */
+function eightDigits(at: usize, count: usize): u64 {
+  // The first digit is the lowest byte. Shifting drops what follows the last, and puts zeros before the first.
+  const unused = u64(8 - count) * 4;
+  const digits = ((load<u64>(at) & 0x0f0f0f0f0f0f0f0f) << unused) << unused;
+  const twos = (digits * 10 + (digits >>> 8)) & 0x00ff00ff00ff00ff;
+  const fours = (twos * 100 + (twos >>> 16)) & 0x0000ffff0000ffff;
+  return (fours * 10_000 + (fours >>> 32)) & 0xffffffff;
+}
 
-  const places = end - at - 1;
-  if (byteAt(at) !== mark || at === first || places === 0 || places === doubtfulPlaces) return f64.NaN;
-  let fraction: i64 = 0;
-  for (at++; at < end; at++) {
-    if (!isDigit(byteAt(at))) return f64.NaN;
-    fraction = fraction * 10 + byteAt(at) - ZERO;
-  }
-  const sign: f64 = 1 - 2 * f64(negative);
-  value.billionths = places <= 9 ? sign * f64(fraction) * tenTo(9 - places) : f64.NaN;
-  return (sign * (f64(whole) * tenTo(places) + f64(fraction))) / tenTo(places) + 0;
+function readDigits(at: usize, count: usize): i64 {
+  if (count <= 8) return eightDigits(at, count);
+  return eightDigits(at, count - 8) * 100_000_000 + eightDigits(at + count - 8, 8);
+}
+
+/** A bit for each of the next 16 bytes that is no digit. */
+function nonDigits(at: usize): i32 {
+  return ~i8x16.bitmask(i8x16.lt_u(i8x16.sub(v128.load(at), i8x16.splat(i8(ZERO))), i8x16.splat(10)));
+}
+
+function readNumber(at: usize, end: usize, mark: i32, doubtfulPlaces: usize, value: Value): f64 {
+  const negative = i32(byteAt(at) === MINUS);
+  at += negative;
+  const length = end - at;
+  if (length - 1 >= MAX_DIGITS) return f64.NaN;
+  const others = nonDigits(at) | (1 << i32(length));
+  const wholeLength = usize(ctz(others));
+  const sign = i64(1 - 2 * negative);
+  const whole = readDigits(at, wholeLength);
+  value.billionths = 0;
+  if (wholeLength === length) return f64(sign * whole);
+
+  const places = length - wholeLength - 1;
+  if (byteAt(at + wholeLength) !== mark || usize(ctz(others & (others - 1))) < length) return f64.NaN;
+  if (wholeLength === 0 || places === 0 || places === doubtfulPlaces) return f64.NaN;
+  const fraction = f64(sign * readDigits(end - places, places));
+  value.billionths = places <= 9 ? fraction * tenTo(9 - places) : f64.NaN;
+  return (f64(sign * whole) * tenTo(places) + fraction) / tenTo(places);
 }
 
 /** A number that is too large for any part of a date if they are not digits. */
@@ -153,21 +171,24 @@ function isNoNumber(at: usize, end: usize): bool {
   return points > 1;
 }
 
+/** Which of 16 bytes are NUL, or from CC up. */
+function suspectsAt(at: usize): i32 {
+  return i8x16.bitmask(i8x16.lt_u(i8x16.add(v128.load(at), i8x16.splat(0x34)), i8x16.splat(0x35)));
+}
+
 /** The mark of a label that is a plain integer, or plain text which needs no trimming, composing or ending. */
 function readLabel(start: usize, end: usize, isLiteral: bool): f64 {
   const length = end - start;
   if (byteAt(start) <= 0x39) {
-    const digits = i8x16.lt_u(i8x16.sub(v128.load(start), i8x16.splat(i8(ZERO))), i8x16.splat(10));
-    const isInteger = length <= min(usize(ctz(~i8x16.bitmask(digits))), MAX_DIGITS);
+    const isInteger = length <= min(usize(ctz(nonDigits(start))), MAX_DIGITS);
     if (isInteger && (byteAt(start) !== ZERO || length === 1)) return f64(LABEL_NUMBER + i32(length));
     if (!isNoNumber(start, end)) return f64.NaN;
   }
   let last = end - 1;
   while (last > start && (byteAt(last) & 0xc0) === 0x80) last--;
   if (isLiteral || !isSolid(start) || !isSolid(last)) return f64.NaN;
-  for (let at = start; at < end; at += 16) {
-    // This finds NUL, and the bytes from CC up.
-    const suspects = i8x16.bitmask(i8x16.lt_u(i8x16.add(v128.load(at), i8x16.splat(0x34)), i8x16.splat(0x35)));
+  for (let at = start; at < end; at += 32) {
+    const suspects = suspectsAt(at) | (suspectsAt(at + 16) << 16);
     for (let left = suspects; left && at + ctz(left) < end; left &= left - 1) {
       const byte = byteAt(at + ctz(left));
       if (byte === 0 || !startsComposed(byte)) return f64.NaN;

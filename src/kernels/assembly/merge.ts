@@ -9,7 +9,7 @@
 import { BATCH_PAIRS, BLOCK_HEADER_BYTES } from "../layout";
 import { keySpan, markOf, setMark, setPair, valueSpan } from "./batch";
 import { afterLength, compare, equal, prefixOf, readLength, results } from "./bytes";
-import { foldRow } from "./cells";
+import { foldRow, useCodes } from "./cells";
 
 /** For keys with an order of their own. Each is given with the number of its cursor. */
 declare function compareKeys(a: i32, aKey: usize, aEnd: usize, b: i32, bKey: usize, bEnd: usize): i32;
@@ -185,6 +185,7 @@ export function carryOver(batch: usize, last: i32, carry: usize): void {
  * merge has ended, the cursor to `feed` before the next call or NONE, and how many pairs it folded into others.
  */
 export function merge(merger: Merger, batch: usize, count: i32): i32 {
+  useCodes(merger.codes);
   let winner = merger.winner;
   if (winner === NONE) winner = play(merger, 1);
   else if (merger.starved !== NONE) winner = replay(merger, winner);
@@ -200,7 +201,7 @@ export function merge(merger: Merger, batch: usize, count: i32): i32 {
       const last = keySpan(batch, count - 1);
       const repeats =
         cursor.prefix === merger.lastPrefix && count > 0 && equal(last.start, last.end, cursor.key, cursor.keyEnd);
-      if (repeats && merger.folds && foldRow(valueSpan(batch, count - 1).start, cursor.value, merger.codes)) {
+      if (repeats && merger.folds && foldRow(valueSpan(batch, count - 1).start, cursor.value)) {
         folded++;
       } else {
         setPair(batch, count, cursor.key, cursor.keyEnd, cursor.value, cursor.valueEnd);

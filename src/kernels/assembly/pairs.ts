@@ -28,6 +28,15 @@ class Step {
   value: usize;
 }
 
+/** A short field takes no loop, whose end the processor would have to guess. It writes up to 32 bytes too many. */
+function copyField(out: usize, field: Field): usize {
+  const length = field.end - field.start;
+  if (length > 32) return copy(out, field.start, length);
+  v128.store(out, v128.load(field.start));
+  v128.store(out, v128.load(field.start, 16), 16);
+  return out + length;
+}
+
 function endText(out: usize): usize {
   store<u16>(out, 0);
   return out + 2;
@@ -46,12 +55,12 @@ function writeKeyField(out: usize, kind: i32, field: Field, number: f64): usize 
   if (kind === KEY_LABEL) {
     store<u8>(out++, number < 0 ? LABEL_EMPTY : i32(number));
     if (number < 0) return out;
-    out = copy(out, field.start, field.end - field.start);
+    out = copyField(out, field);
     if (number === LABEL_TEXT) return endText(out);
     store<u8>(out, LABEL_PLAIN);
     return out + 1;
   }
-  out = copy(out, field.start, field.end - field.start);
+  out = copyField(out, field);
   if (kind !== KEY_ENDED_TEXT) return out;
   for (let at = field.start; at < field.end; at++) if (byteAt(at) === 0) return 0;
   return endText(out);

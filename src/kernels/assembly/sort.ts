@@ -194,13 +194,17 @@ export function takeSorted(buffer: SortBuffer, batch: usize): i32 {
   return count;
 }
 
-/** Fetches the start, the middle and the end of each record's key together. */
+/** Fetches the start, the middle and the end of each record's key together, and then those of its value. */
 function prefetch(entries: usize, count: i32): void {
   let loaded: u32 = 0;
   for (let i = 0; i < count; i++) {
     const entry = entryAt(entries + i * ENTRY_BYTES);
     const key = keyAt(entry.record);
     loaded ^= load<u32>(entry.record) ^ load<u32>(key + entry.keyLength / 2) ^ load<u32>(key + entry.keyLength);
+  }
+  for (let i = 0; i < count; i++) {
+    const record = entryAt(entries + i * ENTRY_BYTES).record;
+    loaded ^= load<u32>(valueAt(record) + changetype<Record>(record).valueLength / 2) ^ load<u32>(following(record));
   }
   keep(loaded);
 }

@@ -54,8 +54,9 @@ function absorb(hash: u64, bytes: v128): u64 {
 function longTag(key: usize, length: usize): v128 {
   let hash: u64 = length;
   let at: usize = 0;
-  for (; at + 16 < length; at += 16) hash = absorb(hash, v128.load(key + at));
-  hash = absorb(hash, loadShort(key + at, length - at));
+  for (; at + 32 < length; at += 16) hash = absorb(hash, v128.load(key + at));
+  const next = min<usize>(length - at, 16);
+  hash = absorb(absorb(hash, loadShort(key + at, next)), loadShort(key + at + 16, length - at - next));
   return i64x2.replace_lane(i64x2.splat(hash), 1, u64(length & 0xffffff) | (u64(LONG) << 32));
 }
 

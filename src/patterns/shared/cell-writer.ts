@@ -1,6 +1,8 @@
 // Writes cells in the dialect of one source, whichever source they come from.
+
 import { type ByteWriter, escapeFormula, type RawRow, ValueError } from "howdah";
 import { shown } from "./columns.ts";
+import { writeLatin1 } from "./latin1.ts";
 import type { Source } from "./rows.ts";
 
 const MAX_PLAIN_BYTE = 0x7a;
@@ -8,11 +10,13 @@ const MIN_PLAIN_BYTE = 0x30;
 
 export class CellWriter {
   readonly #target: Source;
+  readonly #separator: string;
   /** A separator that is a digit or a letter could hide in a cell that looks plain. */
   readonly #isUsual: boolean;
 
   constructor(target: Source) {
     this.#target = target;
+    this.#separator = Buffer.from(target.separator).toString("latin1");
     this.#isUsual = /^[\0-/|~]$/.test(target.separator);
   }
 
@@ -22,7 +26,7 @@ export class CellWriter {
   }
 
   separators(count: number, out: ByteWriter): void {
-    for (let i = 0; i < count; i++) out.utf8(this.#target.separator);
+    for (let i = 0; i < count; i++) writeLatin1(this.#separator, out);
   }
 
   /** Writes what a cell says, with no more quotes than it needs. Its bytes need not be UTF-8. */

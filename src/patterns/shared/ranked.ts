@@ -60,9 +60,29 @@ export class RankingMapper {
 
 export const isHeader = (key: Uint8Array): boolean => key[0] !== ROW;
 
+const cell = new ByteWriter();
+/** So many digits are exact in a double. */
+const MAX_DIGITS = 15;
+
+/** A cell that is nothing but digits, read with no string made. Any other is NaN. */
+function plainInteger(row: RawRow, place: number): number {
+  cell.length = 0;
+  row.copyText(place, cell);
+  const { bytes, length } = cell;
+  let value = length > 0 && length <= MAX_DIGITS ? 0 : Number.NaN;
+  for (let i = 0; i < length && value >= 0; i++) {
+    const digit = bytes[i]! - 0x30;
+    value = digit >= 0 && digit <= 9 ? 10 * value + digit : Number.NaN;
+  }
+  return value;
+}
+
 /** Null for an empty cell. */
 export function numberIn(row: RawRow, place: number, source: Source): Decimal | null {
-  const text = hasCell(row, place, source) ? row.text(place).trim() : "";
+  if (!hasCell(row, place, source)) return null;
+  const integer = plainInteger(row, place);
+  if (integer >= 0) return new Decimal(integer);
+  const text = row.text(place).trim();
   if (text === "") return null;
   try {
     return new Decimal(text);

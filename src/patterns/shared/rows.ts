@@ -120,8 +120,8 @@ export class LineRow implements RawRow {
     writeLatin1(this.#cells[index]!, out);
   }
 
-  copyCell(index: number, out: ByteWriter): void {
-    this.copyText(index, out);
+  copyCells(from: number, to: number, out: ByteWriter): void {
+    writeLatin1(this.#cells.slice(from, to).join(this.#separator), out);
   }
 
   copyTo(out: ByteWriter): void {

@@ -1,0 +1,137 @@
+// Pairs the values of one key. The right side's come first and are held; the left side's pass through as they come.
+import type { Done } from "../job/context.ts";
+import type { Scratch, Spool } from "../job/scratch.ts";
+import { isThenable } from "../task/callbacks.ts";
+import type { Type } from "../types/type.ts";
+import type { Tagged } from "./tagging.ts";
+
+export const KINDS = ["inner", "left", "full", "anti"] as const;
+
+export type JoinKind = (typeof KINDS)[number];
+
+/** The values that one side has for a key. Most keys have one, which needs no spool. It hands out copies. */
+class Side implements Iterable<unknown> {
+  size = 0;
+  #first: unknown;
+  #rest: Spool<unknown> | undefined;
+
+  constructor(
+    readonly type: Type<unknown>,
+    readonly scratch: Scratch,
+  ) {}
+
+  get first(): unknown {
+    return this.type.copy(this.#first);
+  }
+
+  add(value: unknown): void {
+    if (this.size++ === 0) {
+      this.#first = value;
+    } else {
+      this.#rest ??= this.scratch.spool(this.type);
+      this.#rest.add(value);
+    }
+  }
+
+  *[Symbol.iterator](): Iterator<unknown> {
+    if (this.size > 0) yield this.first;
+    if (this.#rest) yield* this.#rest;
+  }
+}
+
+/** Each left value with each right value, both in input order. No object is handed out twice. */
+export class Pairing {
+  readonly rights: Side;
+  /** The current pair. */
+  left: unknown = null;
+  right: unknown = null;
+  readonly #kind: JoinKind;
+  readonly #leftType: Type<unknown>;
+  #values: Iterator<Tagged>;
+  /** The first left value, which showed that there are no more right ones. */
+  #waiting: Tagged | undefined;
+  #held: Side | undefined;
+  /** While one left value, or none, meets several right ones. */
+  #others: { readonly left: unknown; readonly rights: Iterator<unknown> } | undefined;
+
+  constructor(kind: JoinKind, left: Type<unknown>, right: Type<unknown>, values: Iterable<Tagged>, scratch: Scratch) {
+    this.#kind = kind;
+    this.#leftType = left;
+    this.#values = values[Symbol.iterator]();
+    this.rights = new Side(right, scratch);
+    let next = this.#take();
+    for (; next && !next.isLeft; next = this.#take()) this.rights.add(next.value);
+    this.#waiting = next;
+    if (!next && kind === "full") this.#others = { left: NO_LEFT, rights: this.rights[Symbol.iterator]() };
+  }
+
+  /** For use before the first pair. They are held only if they are read. */
+  get lefts(): Iterable<unknown> {
+    return { [Symbol.iterator]: () => this.#holdLefts()[Symbol.iterator]() };
+  }
+
+  #holdLefts(): Side {
+    if (this.#held) return this.#held;
+    const held = new Side(this.#leftType, this.rights.scratch);
+    for (let next = this.#take(); next; next = this.#take()) held.add(next.value);
+    this.#values = tagged(held);
+    this.#held = held;
+    return held;
+  }
+
+  #take(): Tagged | undefined {
+    const waiting = this.#waiting;
+    this.#waiting = undefined;
+    return waiting ?? this.#values.next().value;
+  }
+
+  next(): boolean {
+    const { rights } = this;
+    if (rights.size === 0 ? this.#kind === "inner" : this.#kind === "anti") return false;
+    while (!this.#nextOther()) {
+      const left = this.#take();
+      if (!left) return false;
+      if (rights.size > 1) {
+        this.#others = { left: this.#leftType.copy(left.value), rights: rights[Symbol.iterator]() };
+        continue;
+      }
+      this.left = left.value;
+      this.right = rights.size === 0 ? null : rights.first;
+      break;
+    }
+    return true;
+  }
+
+  #nextOther(): boolean {
+    const others = this.#others;
+    const step = others?.rights.next();
+    if (!others || step!.done) return false;
+    this.left = others.left === NO_LEFT ? null : this.#leftType.copy(others.left);
+    this.right = step!.value;
+    return true;
+  }
+
+  /** Calls `visit` at each pair. It is synchronous until that returns a promise. */
+  forEach(visit: () => Done): Promise<void> | undefined {
+    const pending = this.#untilPending(visit);
+    return pending && this.#goOn(pending, visit);
+  }
+
+  #untilPending(visit: () => Done): PromiseLike<unknown> | undefined {
+    while (this.next()) {
+      const result = visit();
+      if (isThenable(result)) return result;
+    }
+    return undefined;
+  }
+
+  async #goOn(first: PromiseLike<unknown>, visit: () => Done): Promise<void> {
+    for (let pending: typeof first | undefined = first; pending; pending = this.#untilPending(visit)) await pending;
+  }
+}
+
+const NO_LEFT = Symbol("no left value");
+
+function* tagged(lefts: Side): Iterator<Tagged> {
+  for (const value of lefts) yield { isLeft: true, value };
+}

@@ -1,0 +1,133 @@
+// Makes the pairs of one side of the built-in join.
+//
+//   key          a mark, and the fields to join on
+//   left value   the key's fields and the row's others
+//   right value  the row's other fields, each after a separator
+//
+// In a full join a right value is its row as if unmatched, and then an int32 that says where its own fields start.
+import { ByteWriter, type Context, type RawRow, t, ValueError } from "howdah";
+import type { CellWriter } from "../shared/cell-writer.ts";
+import { hasCell, type Source } from "../shared/rows.ts";
+
+/** The first byte of a key. Like SQL's NULL, an empty key matches nothing, so each side has its own mark for one. */
+export const HEADER = 0;
+const EMPTY_LEFT = 1;
+const EMPTY_RIGHT = 2;
+const PRESENT = 3;
+
+export const START_BYTES = 4;
+const PAST_ANY_ROW = 2 ** 29;
+
+export interface Side<V> {
+  readonly source: Source;
+  readonly isLeft: boolean;
+  /** How many fields each row is to have, or 0 for as many as it has. */
+  readonly width: number;
+  readonly cells: CellWriter;
+  readonly hasHeader: boolean;
+  readonly guessesSeparator: boolean;
+  /** Set if a right row may stand alone: how many empty fields then take the place of the left's. */
+  readonly blanks?: number | undefined;
+  readonly toValue: (bytes: ByteWriter) => V;
+}
+
+export class SideMapper<V> {
+  readonly #side: Side<V>;
+  readonly #key = new ByteWriter();
+  readonly #cell = new ByteWriter();
+  readonly #value = new ByteWriter();
+  readonly #staysAsWritten: boolean;
+  /** Where each run of fields ends that are not the key's. */
+  readonly #stops: readonly number[];
+
+  constructor(side: Side<V>) {
+    this.#side = side;
+    this.#staysAsWritten = side.cells.suits(side.source);
+    this.#stops = [...new Set(side.source.places), PAST_ANY_ROW].sort((a, b) => a - b);
+  }
+
+  setup(ctx: Context<string, V>): void {
+    const { hasHeader, toValue } = this.#side;
+    if (hasHeader && ctx.task.index === 0) ctx.emit(String.fromCharCode(HEADER), toValue(this.#value));
+  }
+
+  map(_offset: number, row: RawRow, ctx: Context<string, V>): void {
+    if (row.length === 0) return;
+    if (row.length === 1 && this.#side.guessesSeparator) refuseOtherSeparator(row.text(0));
+    const key = this.#keyOf(row);
+    const value = this.#side.toValue(this.#valueOf(row));
+    if (key.bytes[0] !== PRESENT) ctx.counter("join", "Lines with an empty key, which match nothing").add();
+    ctx.emitBytes(key.bytes, 0, key.length, value);
+  }
+
+  #keyOf(row: RawRow): ByteWriter {
+    const { source, isLeft } = this.#side;
+    const key = this.#key;
+    const cell = this.#cell;
+    key.length = 0;
+    key.byte(PRESENT);
+    for (const place of source.places) {
+      // A lone field needs nothing to show where it ends.
+      const out = source.places.length === 1 ? key : cell;
+      cell.length = 0;
+      const start = out.length;
+      if (hasCell(row, place, source)) row.copyText(place, out);
+      if (out.length === start) key.bytes[0] = isLeft ? EMPTY_LEFT : EMPTY_RIGHT;
+      if (out === cell) t.rawText.writeKey(cell.contents(), key);
+    }
+    return key;
+  }
+
+  #valueOf(row: RawRow): ByteWriter {
+    const { source, isLeft, width, cells, blanks } = this.#side;
+    const { places } = source;
+    const out = this.#value;
+    out.length = 0;
+    for (let i = 0; i < places.length && (isLeft || blanks !== undefined); i++) {
+      if (i > 0) cells.separators(1, out);
+      cells.rewrite(row, places[i]!, out);
+    }
+    if (blanks) cells.separators(blanks, out);
+    const start = out.length;
+    const length = width > 0 && row.length > width ? fitted(row, source, width) : row.length;
+    for (let from = 0, run = 0; from < length; from = this.#stops[run++]! + 1) {
+      this.#writeCells(row, from, Math.min(this.#stops[run]!, length), out);
+    }
+    if (width > length) cells.separators(width - length, out);
+    if (blanks !== undefined) out.int32(start);
+    return out;
+  }
+
+  #writeCells(row: RawRow, from: number, to: number, out: ByteWriter): void {
+    const { cells } = this.#side;
+    for (let i = from; i < to; i++) {
+      cells.separators(1, out);
+      if (this.#staysAsWritten) {
+        row.copyCells(from, to, out);
+        return;
+      }
+      cells.rewrite(row, i, out);
+    }
+  }
+}
+
+/** With the wrong separator a whole line is the key, and the join would quietly match nothing. */
+function refuseOtherSeparator(onlyField: string): void {
+  const other = /[\t,;|]/.exec(onlyField) ?? / /.exec(onlyField);
+  if (!other) return;
+  throw new ValueError(`the line is one field, but holds ${JSON.stringify(other[0])}. Name the inputs' --separator`);
+}
+
+/** The right's fields must start in the same column in every row. So a longer row can only lose what is no data. */
+function fitted(row: RawRow, { isTable, names }: Source, width: number): number {
+  // The reader has judged a table's row against its header.
+  if (isTable && names.length > 0) return width;
+  if (names.length === 0) {
+    throw new ValueError(`the line has ${row.length} fields. To keep columns in line, add --left-width ${row.length}`);
+  }
+  for (let i = width; i < row.length; i++) {
+    if (row.text(i).trim() !== "")
+      throw new ValueError(`the line has ${row.length} fields, but its header has ${width}`);
+  }
+  return width;
+}
