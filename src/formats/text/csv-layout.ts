@@ -15,6 +15,7 @@ import { ScannedBatch } from "./row-scanner.ts";
 import { textRange } from "./text-range.ts";
 
 const SEPARATORS = [",", "\t", ";", "|"];
+const TABBED_NAME = /\.(tsv|tab)(\.\w+)?$/i;
 const SAMPLE_ROWS = 20;
 /** Wider rows are scanned a second time. */
 const SAMPLE_WIDTH = 256;
@@ -66,7 +67,10 @@ export async function topOf(file: InputFile, settings: LayoutSettings): Promise<
   const { from, declared } = await preambleOf(file, settings);
   const known = settings.separator ?? declared;
   const samples: Sample[] = [];
-  for (const separator of known ? [known] : SEPARATORS) samples.push(await sampleOf(file, from, separator, settings));
+  for (const separator of known ? [known] : SEPARATORS) {
+    const mayDivide = samples[0]?.rows.some(({ text, error }) => error || text.includes(separator)) ?? true;
+    if (mayDivide || TABBED_NAME.test(file.name)) samples.push(await sampleOf(file, from, separator, settings));
+  }
   return { ...(known ? samples[0]! : likeliest(samples, file.name)), from };
 }
 
@@ -197,7 +201,7 @@ function likeliest(samples: readonly Sample[], fileName: string): Sample {
     2 * rows.slice(1).filter(({ fields }) => test(fields.length)).length >= rows.length - 1;
   const widthOf = ({ rows }: Sample): number => rows[0]?.fields.length ?? 0;
   const dividing = samples.filter((sample) => widthOf(sample) > 1);
-  const tabs = /\.(tsv|tab)(\.\w+)?$/i.test(fileName) ? samples.find(({ separator }) => separator === "\t") : undefined;
+  const tabs = TABBED_NAME.test(fileName) ? samples.find(({ separator }) => separator === "\t") : undefined;
 
   if (dividing.length === 0) {
     const sample = tabs ?? samples[0]!;

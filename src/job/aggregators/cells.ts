@@ -110,8 +110,9 @@ export function joinedCells(parts: readonly Cells<unknown, unknown>[], separator
 /** For values that may be null. With only those, the state is `none`. */
 export function cellsOfPresent<V, S>(cells: Cells<V, S>, none: S): Cells<V | null, S> {
   const { codes, sources, fits, printed } = cells;
-  // A minimum or maximum of no values is infinite. Any other row needs one more cell, which counts the values.
-  const counts = (codes[0] ?? SUM) === SUM;
+  // A minimum or maximum of no values is infinite. Any other row needs a cell that counts the values.
+  const counter = sources.findIndex(({ step }) => step === CELL_PRESENT);
+  const counts = (codes[0] ?? SUM) === SUM && counter < 0;
   return {
     codes: counts ? [...codes, SUM] : codes,
     sources: counts ? [...sources, { step: CELL_PRESENT, path: [] }] : sources,
@@ -122,11 +123,15 @@ export function cellsOfPresent<V, S>(cells: Cells<V, S>, none: S): Cells<V | nul
       if (counts) writeCell(value === null ? 0 : 1, out);
     },
     read(input) {
-      const first = input.view.getFloat64(input.position, true);
+      const telling = input.view.getFloat64(input.position + Math.max(counter, 0) * CELL_BYTES, true);
       const state = cells.read(input);
-      return (counts ? readCell(input) > 0 : Number.isFinite(first)) ? state : none;
+      const hasValues = counts ? readCell(input) > 0 : counter < 0 ? Number.isFinite(telling) : telling > 0;
+      return hasValues ? state : none;
     },
-    printed: printed && counts ? [{ instruction: PRINT_UNLESS_ZERO, cell: codes.length }, ...printed] : printed,
+    printed:
+      printed && (counts || counter >= 0)
+        ? [{ instruction: PRINT_UNLESS_ZERO, cell: counts ? codes.length : counter }, ...printed]
+        : printed,
   };
 }
 

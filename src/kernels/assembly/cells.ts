@@ -50,7 +50,8 @@ export function foldRow(into: usize, from: usize): bool {
 export function foldPairs(batch: usize, from: i32, to: i32, codes: u32): i32 {
   useCodes(codes);
   let loaded: u32 = 0;
-  for (let i = from; i < to; i++) loaded ^= load<u32>(markOf(batch, i));
+  for (let i = from; i < to; i++)
+    loaded ^= load<u32>(markOf(batch, i)) ^ load<u32>(markOf(batch, i) + rowBytes - CELL_BYTES);
   keep(loaded);
   let refused = 0;
   for (let i = from; i < to; i++) {

@@ -11,7 +11,7 @@ import {
   UNQUOTED,
   UNUSUAL,
 } from "../layout";
-import { results, sharedLength } from "./bytes";
+import { equal, results } from "./bytes";
 import {
   APOSTROPHE,
   byteAt,
@@ -125,9 +125,9 @@ function mayBeNoRecord(syntax: CsvSyntax, row: Row): bool {
   const start = fieldOf(row, 0).start;
   const length = fieldOf(row, 0).end - start;
   if (length === 0 || !isSolid(start) || byteAt(start) === APOSTROPHE || fieldOf(row, 0).kind === ESCAPED) return true;
-  if (length < syntax.nameLength || byteAt(start) !== byteAt(syntax.name)) return false;
-  const isNamed = sharedLength(start, syntax.name, syntax.nameLength) === syntax.nameLength;
-  return isNamed && (length === syntax.nameLength || !isSolid(start + syntax.nameLength));
+  const named = syntax.nameLength;
+  const isNamed = equal(start, start + named, syntax.name, syntax.name + named) && length >= named;
+  return isNamed && (length === named || !isSolid(start + named));
 }
 
 /**

@@ -3,7 +3,7 @@
 // Each `after` function returns where what it has checked ends. It returns 0 for what is not JSON, and for what
 // JavaScript had better look at, such as a name in another letter case. The line is then unusual.
 import { ABSENT, ESCAPED, LITERAL, QUOTED, UNUSUAL } from "../layout";
-import { results, sharedLength } from "./bytes";
+import { loadShort, results, sharedLength } from "./bytes";
 import {
   BACKSLASH,
   byteAt,
@@ -49,6 +49,29 @@ export class Member {
 }
 
 const MEMBER_BYTES: usize = 24;
+
+/**
+ * A name as the last line had it, from its quote to its colon. Most lines have the same names in the same order, and
+ * one comparison then stands for checking the name and looking it up.
+ */
+@unmanaged
+class SeenName {
+  text: v128;
+  length: usize;
+  parent: usize;
+  child: usize;
+}
+
+const SEEN_NAMES: usize = 64;
+const SEEN_NAME_BYTES: usize = 32;
+const NO_PARENT: usize = 1;
+const seenNames = memory.data(i32(SEEN_NAMES * SEEN_NAME_BYTES), 16);
+/** How many names the line has had so far. */
+let names: usize = 0;
+
+function seenName(index: usize): SeenName {
+  return changetype<SeenName>(seenNames + (index % SEEN_NAMES) * SEEN_NAME_BYTES);
+}
 
 /** Of the last string. */
 let stringKind = QUOTED;
@@ -147,18 +170,31 @@ function endsWithBlank(end: usize): bool {
   return last >>> 24 === u32(SPACE) || last >>> 16 === 0xa0c2 || last >>> 8 === 0x8080e3;
 }
 
+/** Checks a name and its colon, and leaves in `seen` what it has found. */
+function afterName(start: usize, member: usize, seen: SeenName): usize {
+  let at = byteAt(start) === QUOTE ? afterString(start) : 0;
+  if (!at) return 0;
+  const child = member ? childNamed(changetype<Member>(member), start + 1, at - start - 2) : 0;
+  at = afterBlanks(at);
+  if (child === 1 || byteAt(at++) !== COLON) return 0;
+  seen.child = child;
+  seen.parent = at - start <= 16 ? member : NO_PARENT;
+  seen.length = min<usize>(at - start, 16);
+  seen.text = loadShort(start, seen.length);
+  return at;
+}
+
 function afterObject(at: usize, row: Row, member: usize, depth: i32): usize {
   at = afterBlanks(at + 1);
   if (byteAt(at) === CLOSE_OBJECT) return at + 1;
   for (; ; at = afterBlanks(at + 1)) {
-    const name = at + 1;
-    at = byteAt(at) === QUOTE ? afterString(at) : 0;
+    const seen = seenName(names++);
+    const isSeen = seen.parent === member && !v128.any_true(v128.xor(loadShort(at, seen.length), seen.text));
+    at = isSeen ? at + seen.length : afterName(at, member, seen);
     if (!at) return 0;
-    const child = member ? childNamed(changetype<Member>(member), name, at - 1 - name) : 0;
-    at = afterBlanks(at);
-    if (child === 1 || byteAt(at) !== COLON) return 0;
+    const child = seen.child;
     if (child && hasInnerValue(row, changetype<Member>(child))) return 0;
-    const value = afterBlanks(at + 1);
+    const value = afterBlanks(at);
     at = afterValue(value, row, child, depth);
     if (!at || (child && !keepValue(row, changetype<Member>(child), value, at))) return 0;
     at = afterBlanks(at);
@@ -210,7 +246,9 @@ export function findJsonRows(
   capacity: i32,
 ): i32 {
   let count = 0;
+  for (let i: usize = 0; i < SEEN_NAMES; i++) seenName(i).parent = NO_PARENT;
   for (; at < end && count < capacity; at++) {
+    names = 0;
     if (isLineEnd(byteAt(at))) continue;
     const row = changetype<Row>(rows + count++ * rowBytes);
     for (let i = 0; i < width; i++) setField(fieldOf(row, i), 0, 0, ABSENT);

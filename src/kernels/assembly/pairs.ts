@@ -4,7 +4,9 @@ import {
   CELL_BYTES,
   CELL_ONE,
   CELL_ONES,
+  CELL_PRESENT,
   CELL_VALUE,
+  HAS_NAN,
   KEY_ENDED_TEXT,
   KEY_INT,
   KEY_LABEL,
@@ -66,13 +68,30 @@ function writeKeyField(out: usize, kind: i32, field: Field, number: f64): usize 
   return endText(out);
 }
 
-function cellOf(step: Step, value: Value): f64 {
-  if (step.kind === CELL_ONE) return 1;
-  if (value.number === f64.NEGATIVE_INFINITY) {
-    return step.fieldOrCode === usize(SUM) ? 0 : step.fieldOrCode === usize(MIN) ? -value.number : value.number;
+/** Writes one cell for each row, `stride` bytes apart. A row that has no such cell is flagged. */
+function writeCells(
+  kind: i32,
+  step: Step,
+  rows: usize,
+  rowsEnd: usize,
+  rowBytes: usize,
+  out: usize,
+  stride: usize,
+): void {
+  const code = i32(step.fieldOrCode);
+  const place = step.value;
+  const empty: f64 =
+    kind === CELL_ONE ? 1 : code === SUM ? 0 : code === MIN ? f64.POSITIVE_INFINITY : f64.NEGATIVE_INFINITY;
+  for (let row = rows; row < rowsEnd; row += rowBytes, out += stride) {
+    const value = changetype<Value>(row + place);
+    let cell = value.number;
+    if (cell === f64.NEGATIVE_INFINITY) cell = empty;
+    else if (kind === CELL_ONES) cell = trunc(cell);
+    else if (kind === CELL_BILLIONTHS) cell = value.billionths;
+    else if (kind !== CELL_VALUE) cell = 1;
+    store<f64>(out, cell);
+    if (kind === CELL_BILLIONTHS && Number.isNaN(cell)) changetype<Row>(row).flags |= HAS_NAN;
   }
-  if (step.kind === CELL_VALUE) return value.number;
-  return step.kind === CELL_ONES ? trunc(value.number) : step.kind === CELL_BILLIONTHS ? value.billionths : 1;
 }
 
 /** Fills a batch with a pair for each row that needs no JavaScript, marks those rows, and returns how many there are. */
@@ -86,23 +105,28 @@ export function makePairs(
   out: usize,
   batch: usize,
 ): i32 {
+  const end = rows + count * rowBytes;
+  const stride = ((stepsEnd - cellSteps) / STEP_BYTES) * CELL_BYTES;
+  for (let next = cellSteps, cell = out; next < stepsEnd; next += STEP_BYTES, cell += CELL_BYTES) {
+    const step = changetype<Step>(next);
+    // With a constant for its kind, the loop is half as long.
+    if (step.kind === CELL_VALUE) writeCells(CELL_VALUE, step, rows, end, rowBytes, cell, stride);
+    else if (step.kind === CELL_ONES) writeCells(CELL_ONES, step, rows, end, rowBytes, cell, stride);
+    else if (step.kind === CELL_BILLIONTHS) writeCells(CELL_BILLIONTHS, step, rows, end, rowBytes, cell, stride);
+    else writeCells(step.kind === CELL_ONE ? CELL_ONE : CELL_PRESENT, step, rows, end, rowBytes, cell, stride);
+  }
+  let cells = out;
   let pairs = 0;
-  for (let row = rows, end = rows + count * rowBytes; row < end; row += rowBytes) {
+  out += count * stride;
+  for (let row = rows; row < end; row += rowBytes, cells += stride) {
     let at: usize = changetype<Row>(row).flags ? 0 : out;
     for (let next = steps; next < cellSteps && at; next += STEP_BYTES) {
       const step = changetype<Step>(next);
       const number = changetype<Value>(row + step.value).number;
       at = writeKeyField(at, step.kind, changetype<Field>(row + step.fieldOrCode), number);
     }
-    const keyEnd = at;
-    for (let next = cellSteps; next < stepsEnd && at; next += STEP_BYTES) {
-      const step = changetype<Step>(next);
-      const cell = cellOf(step, changetype<Value>(row + step.value));
-      store<f64>(at, cell);
-      at = Number.isNaN(cell) ? 0 : at + CELL_BYTES;
-    }
     if (!at) continue;
-    setPair(batch, pairs++, out, keyEnd, keyEnd, at);
+    setPair(batch, pairs++, out, at, cells, cells + stride);
     changetype<Row>(row).flags = TAKEN;
     out = at;
   }

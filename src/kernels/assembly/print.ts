@@ -22,7 +22,7 @@ import {
 } from "../layout";
 import { keySpan, markOf, valueSpan } from "./batch";
 import { results } from "./bytes";
-import { BACKSLASH, byteAt, MINUS, POINT, SPACE, ZERO } from "./rows";
+import { BACKSLASH, byteAt, COLON, MINUS, POINT, SPACE, ZERO } from "./rows";
 
 const DAY_MS: i64 = 86_400_000;
 /** The years 1000 to 9999, which have four digits and no sign. */
@@ -49,9 +49,10 @@ function printInteger(out: usize, value: i64): usize {
   return printUnsigned(out + usize(value < 0), abs(value));
 }
 
-function printField(out: usize, value: u32, count: usize, after: i32): usize {
-  store<u8>(printDigits(out, value, count), after);
-  return out + count + 1;
+/** Two digits, and the byte after them. */
+function printField(out: usize, value: u32, after: i32): usize {
+  store<u32>(out, (0x3030 + value / 10 + ((value % 10) << 8)) | (after << 16));
+  return out + 3;
 }
 
 /** ISO 8601 in UTC. The year is counted from March, which puts the leap day last, and in eras of 400 years. */
@@ -64,13 +65,15 @@ function printDate(out: usize, milliseconds: i64): usize {
   const dayOfYear = dayOfEra - (365 * yearOfEra + yearOfEra / 4 - yearOfEra / 100);
   const sinceMarch = (5 * dayOfYear + 2) / 153;
   const month = sinceMarch < 10 ? sinceMarch + 3 : sinceMarch - 9;
-  out = printField(out, (days / 146_097) * 400 + yearOfEra + u32(month <= 2), 4, 0x2d);
-  out = printField(out, month, 2, 0x2d);
-  out = printField(out, dayOfYear - (153 * sinceMarch + 2) / 5 + 1, 2, 0x54);
-  out = printField(out, time / 3_600_000, 2, 0x3a);
-  out = printField(out, (time / 60_000) % 60, 2, 0x3a);
-  out = printField(out, (time / 1000) % 60, 2, 0x2e);
-  return printField(out, time % 1000, 3, 0x5a);
+  const year = (days / 146_097) * 400 + yearOfEra + u32(month <= 2);
+  out = printField(printField(out, year / 100, 0) - 1, year % 100, MINUS);
+  out = printField(out, month, MINUS);
+  out = printField(out, dayOfYear - (153 * sinceMarch + 2) / 5 + 1, 0x54);
+  out = printField(out, time / 3_600_000, COLON);
+  out = printField(out, (time / 60_000) % 60, COLON);
+  out = printField(out, (time / 1000) % 60, POINT);
+  store<u8>(out, ZERO + ((time / 100) % 10));
+  return printField(out + 1, time % 100, 0x5a);
 }
 
 /** Returns where the copy ends, or 0 if the text holds one of the three bytes in `forbidden`. */
