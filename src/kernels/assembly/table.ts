@@ -22,6 +22,8 @@ const MAX_SUM: i64 = i64(f64.MAX_SAFE_INTEGER) - MAX_TALLY;
 const LONG: u32 = 15;
 const PLACE_SHIFT: u32 = 4;
 const FIRST_SLOTS: usize = 1024;
+/** A smaller table is kept nearly empty. With few keys the cost is in a second probe, which the processor cannot foresee. */
+const SPARSE_SLOTS: usize = 1 << 16;
 /** Up to this size a table grows fourfold, since filling it again costs more than its pages do. */
 const SMALL_SLOTS: usize = 1 << 20;
 
@@ -75,6 +77,7 @@ function shiftOf(buffer: SortBuffer): u64 {
 }
 
 function isFull(buffer: SortBuffer): bool {
+  if (buffer.slotCount < min(SPARSE_SLOTS, buffer.maxSlots)) return usize(buffer.count) * 16 >= buffer.slotCount;
   return usize(buffer.count) * 5 >= buffer.slotCount * 3;
 }
 
