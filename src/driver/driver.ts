@@ -4,6 +4,7 @@ import { JobError, trying } from "../errors.ts";
 import { checkSameColumns } from "../formats/text/separators.ts";
 import type { SeparatorCounts } from "../job/output-format.ts";
 import type { Run } from "../shuffle/run.ts";
+import { leadersFirst } from "../shuffle/run.ts";
 import type { InputEntry } from "../storage/lister.ts";
 import { WriteBehind } from "../storage/write-behind.ts";
 import type { PlannedMap, Success } from "../task/attempt.ts";
@@ -159,7 +160,7 @@ export class Driver {
     if (plan.reducers === 0) return [];
     const { executor, durable } = this.#setup;
     const workers = this.#decide([plan.step, "ranges"], () => executor.workers);
-    const merged = await this.#merge(plan, planMerges(plan, runsOf(mapped), workers) ?? []);
+    const merged = await this.#merge(plan, planMerges(plan, leadersFirst(runsOf(mapped)), workers) ?? []);
     const runs = runsOf(merged.length > 0 ? merged : mapped);
     const tasks = planReduces(plan, runs, workers, this.#files.runs);
     // No one task sees a shared part grow.

@@ -85,8 +85,8 @@ type ErasedSpec = JobSpec<
 export interface AnySpec extends ErasedSpec {
   /** Set when the callbacks stand for external programs, whose output need not keep step with their input. */
   readonly piped?: boolean;
-  /** Set for a join, which reads its right side first but is given its files left first. */
-  readonly namesInReverse?: boolean;
+  /** The one of `inputs` whose values come first in each group, wherever it stands. */
+  readonly leadingInput?: string;
 }
 
 /** What a survey can look at. */

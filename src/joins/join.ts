@@ -130,27 +130,26 @@ export function join<
     needsReduce: true,
     ...passedOn,
     inputs: {
-      [right.name ?? "right"]: {
-        input: right.input,
-        map: tagging("right", { key: spec.key, value: right.value }, right.map),
-      },
       [left.name ?? "left"]: {
         input: left.input,
         map: tagging("left", { key: spec.key, value: left.value }, left.map),
+      },
+      [right.name ?? "right"]: {
+        input: right.input,
+        map: tagging("right", { key: spec.key, value: right.value }, right.map),
       },
     },
     value: taggedType(left.value, right.value),
     reduce(key, values, ctx) {
       const pairs = new Pairing(kind, left.value, right.value, values, ctx);
-      const pair = (): Promise<void> | undefined =>
-        pairs.forEach(() => {
-          if (joined) return joined(spec.key.copy(key as K), pairs.left, pairs.right, ctx);
-          return ctx.emit(key, kind === "anti" ? pairs.left : { left: pairs.left, right: pairs.right });
-        });
+      const visit = (l: unknown, r: unknown): Done =>
+        joined
+          ? joined(spec.key.copy(key as K), l, r, ctx)
+          : ctx.emit(key, kind === "anti" ? l : { left: l, right: r });
       const pending = grouped?.(spec.key.copy(key as K), pairs.lefts, pairs.rights, ctx);
-      return isThenable(pending) ? pending.then(pair) : pair();
+      return isThenable(pending) ? pending.then(() => pairs.forEach(visit)) : pairs.forEach(visit);
     },
   });
-  const steps = [{ ...job.steps({})[0]!, namesInReverse: true }];
+  const steps = [{ ...job.steps({})[0]!, leadingInput: right.name ?? "right" }];
   return { ...job, steps: () => steps } as Job<unknown, unknown, OutK, OutV, ParamValues<P>>;
 }

@@ -9,6 +9,8 @@ export const KINDS = ["inner", "left", "full", "anti"] as const;
 
 export type JoinKind = (typeof KINDS)[number];
 
+type Visit = (left: unknown, right: unknown) => Done;
+
 /** The values that one side has for a key. Most keys have one, which needs no spool. It hands out copies. */
 class Side implements Iterable<unknown> {
   size = 0;
@@ -67,10 +69,10 @@ export class Pairing {
 
   /** For use before the first pair. They are held only if they are read. */
   get lefts(): Iterable<unknown> {
-    return { [Symbol.iterator]: () => this.#holdLefts()[Symbol.iterator]() };
+    return new Lefts(this);
   }
 
-  #holdLefts(): Side {
+  holdLefts(): Side {
     if (this.#held) return this.#held;
     const held = new Side(this.#leftType, this.rights.scratch);
     for (let next = this.#take(); next; next = this.#take()) held.add(next.value);
@@ -112,21 +114,29 @@ export class Pairing {
   }
 
   /** Calls `visit` at each pair. It is synchronous until that returns a promise. */
-  forEach(visit: () => Done): Promise<void> | undefined {
+  forEach(visit: Visit): Promise<void> | undefined {
     const pending = this.#untilPending(visit);
     return pending && this.#goOn(pending, visit);
   }
 
-  #untilPending(visit: () => Done): PromiseLike<unknown> | undefined {
+  #untilPending(visit: Visit): PromiseLike<unknown> | undefined {
     while (this.next()) {
-      const result = visit();
+      const result = visit(this.left, this.right);
       if (isThenable(result)) return result;
     }
     return undefined;
   }
 
-  async #goOn(first: PromiseLike<unknown>, visit: () => Done): Promise<void> {
+  async #goOn(first: PromiseLike<unknown>, visit: Visit): Promise<void> {
     for (let pending: typeof first | undefined = first; pending; pending = this.#untilPending(visit)) await pending;
+  }
+}
+
+class Lefts implements Iterable<unknown> {
+  constructor(readonly pairing: Pairing) {}
+
+  [Symbol.iterator](): Iterator<unknown> {
+    return this.pairing.holdLefts()[Symbol.iterator]();
   }
 }
 

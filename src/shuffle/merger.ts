@@ -145,7 +145,7 @@ export class Merger implements Cursor, SortedPairs {
   writeTo(sink: RunSink): Run[] {
     const writer = new RunWriter(this.#setup.arena, sink, this.#setup.keys);
     while (this.nextBatch()) writer.write(this.batch, 0, this.batch.count);
-    return writer.finish();
+    return writer.finish().map((run) => (this.#segments[0]?.run.leads ? { ...run, leads: true } : run));
   }
 
   close(): void {

@@ -30,6 +30,13 @@ export interface Run {
   readonly records: number;
   /** With its header. More than BLOCK_BYTES only if one record is. */
   readonly largestBlock: number;
+  /** Set if a reducer is to get its values before those of the runs without it, as it does a join's right side. */
+  readonly leads?: boolean | undefined;
+}
+
+/** Runs that are in input order, in the order that a reducer is to get their values. */
+export function leadersFirst(runs: readonly Run[]): Run[] {
+  return [...runs.filter(({ leads }) => leads), ...runs.filter(({ leads }) => !leads)];
 }
 
 /** The keys from `from` up to but not including `to`, in byte order. A missing bound is open. */

@@ -144,7 +144,7 @@ export function withReducers(plan: StepPlan, reducers: number): StepPlan {
 
 /** The names of the inputs that the user gives files for, in the order of their first use. */
 export function inputNamesOf(plans: readonly StepPlan[]): string[] {
-  const sources = plans.flatMap(({ spec, sources }) => (spec.namesInReverse ? sources.toReversed() : sources));
+  const sources = plans.flatMap((plan) => plan.sources);
   return [...new Set(sources.flatMap(({ from }) => (typeof from === "string" ? from : [])))];
 }
 

@@ -3,6 +3,7 @@
 import { codesOf } from "../job/aggregators/cells.ts";
 import type { Merger } from "../shuffle/merger.ts";
 import type { Run } from "../shuffle/run.ts";
+import { leadersFirst } from "../shuffle/run.ts";
 import { combineRuns } from "./combiner.ts";
 import { inJobCode } from "./failure.ts";
 import type { MapInput } from "./map-input.ts";
@@ -44,7 +45,9 @@ export async function mapTask(
   const passes = spec.combine ? (conf.getCount("howdah.combine.passes") ?? 1) : 0;
   for (let pass = 0; pass < passes; pass++) runs = await combineRuns(task, runs);
   await inJobCode("writing", () => task.outputs.closeNamed());
-  return runs;
+  return spec.leadingInput && input.source.name === spec.leadingInput
+    ? runs.map((run) => ({ ...run, leads: true }))
+    : runs;
 }
 
 /** A map task whose pairs leave with another's. */
@@ -61,7 +64,12 @@ export async function mapOnlyTask(task: Task, input: MapInput): Promise<void> {
 /** A share of the runs in, a part out. */
 export async function reduceTask(task: Task, share: Share): Promise<void> {
   task.records.REDUCE_OUTPUT_RECORDS += await writing(task, (sink) =>
-    withMerge(task, share, (merger) => runReducer(task, merger, sink), foldingCodes(task)),
+    withMerge(
+      task,
+      { ...share, runs: leadersFirst(share.runs) },
+      (merger) => runReducer(task, merger, sink),
+      foldingCodes(task),
+    ),
   );
 }
 
