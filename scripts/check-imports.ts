@@ -17,6 +17,7 @@ const LAYERS = [
   "driver",
   "executors",
   "joins",
+  "flow",
   "runners",
   "index.ts",
   "patterns",

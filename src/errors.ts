@@ -36,6 +36,8 @@ export class FatalRecordError extends RecordError {}
 /** Why and where a job failed, as plain data that can leave a thread. */
 export interface Failure {
   readonly reason: string;
+  /** Where a flow calls the operation that failed. */
+  readonly site?: string;
   readonly task?: string;
   readonly file?: string;
   readonly line?: number;
@@ -64,9 +66,22 @@ export class JobError extends HowdahError {
   }
 }
 
-function describe({ reason, task, file, line, offset, record, key, attempts, frames = [], kept }: Failure): string {
+function describe({
+  reason,
+  site,
+  task,
+  file,
+  line,
+  offset,
+  record,
+  key,
+  attempts,
+  frames = [],
+  kept,
+}: Failure): string {
   const position = [file, line && `line ${line}`, offset !== undefined && `byte ${offset}`].filter(Boolean).join(", ");
   const details = Object.entries({
+    flow: site,
     input: position,
     record,
     key,

@@ -20,6 +20,7 @@ type Main = (argv: readonly string[], signal: AbortSignal) => Promise<number> | 
 
 const COMMANDS = new Map<string, Command>([
   ["run", { summary: "Run a job", load: () => import("./run.ts") }],
+  ["explain", { summary: "Print the steps of a job or a flow", load: () => import("./explain.ts") }],
   ["stages", { summary: "Show one stage of a job's data flow, or draw them all", load: () => import("./stages.ts") }],
   ["check", { summary: "Find results that depend on how the work was divided", load: () => import("./check.ts") }],
   ["report", { summary: "Write a page about a finished run", load: () => import("./report.ts") }],

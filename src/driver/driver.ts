@@ -11,7 +11,7 @@ import type { PlannedMap, Success } from "../task/attempt.ts";
 import type { SavedFile } from "../task/attempt-files.ts";
 import { pathOf } from "../task/attempt-files.ts";
 import { tooManyBad } from "../task/mapper.ts";
-import type { StepPlan } from "../task/plan.ts";
+import type { Shared, StepPlan } from "../task/plan.ts";
 import type { Bounds } from "../task/total-order.ts";
 import { needsSample, Sampler } from "../task/total-order.ts";
 import type { Executor, PendingTask, Phase } from "./executor.ts";
@@ -20,6 +20,7 @@ import { mapBytes, planMaps, splitBytesOf } from "./map-plan.ts";
 import type { Progress, RunOptions } from "./options.ts";
 import type { AttemptRecord, StepRecord } from "./record.ts";
 import { planMerges, planReduces } from "./reduce-plan.ts";
+import { checkLoop, Schedule } from "./schedule.ts";
 import { shareTables, tasksOf } from "./shared-tables.ts";
 import type { FinishedTask } from "./step-record.ts";
 import { stepRecord } from "./step-record.ts";
@@ -47,58 +48,75 @@ export interface StepResult {
 const isIntermediate = ({ folder }: SavedFile): boolean => folder === "scratch";
 
 export class Driver {
-  /** Of the steps that have finished, in order. */
-  readonly results: StepResult[] = [];
   /** The split size of each step that has been planned. */
   readonly splitBytes: number[] = [];
   readonly #setup: DriverSetup;
   readonly #files: TaskFiles;
+  /** Of the steps that have finished, by their numbers, in order. */
+  readonly #results = new Map<number, StepResult>();
+  #schedule: Schedule;
+  #shared: Shared | undefined;
   #skipped = 0;
 
   constructor(setup: DriverSetup) {
     this.#setup = setup;
     this.#files = new TaskFiles(setup.executor, setup.signal);
+    this.#schedule = new Schedule(setup.plans, this.#results);
+  }
+
+  /** What the tasks of the step that was last planned are given. */
+  get shared(): Shared | undefined {
+    return this.#shared;
+  }
+
+  /** The step that would run next. */
+  get next(): StepPlan | undefined {
+    return this.#schedule.pending[0];
   }
 
   /** Runs the steps that come before step number `end`, from 0. By default that is all of them. */
   async run(end: number = this.#setup.plans.length): Promise<readonly StepResult[]> {
-    const { plans, journal } = this.#setup;
+    const { journal } = this.#setup;
     if (journal) await this.#recallSteps(journal);
-    for (const plan of plans.slice(this.results.length, end)) {
+    for (let plan = this.next; plan && plan.step < end; plan = this.next) {
       const tasks = await this.#runStep(plan);
-      const result = { files: tasks.flatMap(({ success }) => success.files), record: stepRecord(plan, tasks) };
+      const record = stepRecord(plan, tasks, this.#schedule);
+      const result = { files: tasks.flatMap(({ success }) => success.files), record };
       checkColumns(result.files);
-      this.results.push(result);
-      if (plan.last) break;
+      checkLoop(plan, record);
+      const before = this.#schedule;
+      this.#finish(plan.step, result);
+      if (!this.next) break;
       journal?.note([plan.step, "step"], 0, result);
-      const spent = this.results.filter((_, step) => this.#lastReaderOf(step) === plan.step);
-      await this.#files.remove(
-        spent.flatMap(({ files }) => files.filter(isIntermediate)),
-        runsOf(tasks),
-      );
+      const spent = [...new Set([...before.read, plan.step])].filter((step) => !this.#schedule.read.has(step));
+      await this.#files.remove(this.#partsOf(spent), runsOf(tasks));
     }
-    return this.results;
+    return [...this.#results.values()];
   }
 
-  #lastReaderOf(step: number): number {
-    return this.#setup.plans.findLastIndex(({ sources }) => sources.some(({ from }) => from === step));
+  /** Without a result, the step counts as not finished. */
+  #finish(step: number, result?: StepResult): void {
+    if (result) this.#results.set(step, result);
+    else this.#results.delete(step);
+    this.#schedule = new Schedule(this.#setup.plans, this.#results);
+  }
+
+  #partsOf(steps: Iterable<number>): SavedFile[] {
+    return [...steps].flatMap((step) => this.#results.get(step)?.files.filter(isIntermediate) ?? []);
   }
 
   /** Takes over the most steps that an earlier run finished, such that all the files still needed are good. */
   async #recallSteps(journal: Journal): Promise<void> {
-    const { results } = this;
-    for (const { step } of this.#setup.plans) {
-      const result = journal.recall<StepResult>([step, "step"], 0);
+    const recalled: number[] = [];
+    for (let plan = this.next; plan; plan = this.next) {
+      const result = journal.recall<StepResult>([plan.step, "step"], 0);
       if (!result || !(await this.#files.intact(result.files.filter((file) => !isIntermediate(file))))) break;
       const tasks = result.record.tasks.map((task) => ({ ...task, attempts: [] }));
-      results.push({ ...result, record: { ...result.record, tasks } });
+      this.#finish(plan.step, { ...result, record: { ...result.record, tasks } });
+      recalled.push(plan.step);
     }
-    const needed = (): SavedFile[] =>
-      results.flatMap(({ files }, step) =>
-        this.#lastReaderOf(step) < results.length ? [] : files.filter(isIntermediate),
-      );
-    while (!(await this.#files.intact(needed()))) results.pop();
-    for (const [step, { record }] of results.entries()) {
+    while (!(await this.#files.intact(this.#partsOf(this.#schedule.read)))) this.#finish(recalled.pop()!);
+    for (const [step, { record }] of this.#results) {
       this.splitBytes[step] = journal.recall([step, "splits"], 0) ?? 0;
       this.#countSkipped(this.#setup.plans[step]!, record.skipped);
     }
@@ -117,15 +135,27 @@ export class Driver {
     const { executor, encoding, splitSize, signal } = this.#setup;
     const inputs: (readonly InputEntry[])[] = [];
     for (const { from } of plan.sources) {
-      if (typeof from === "string") inputs.push(this.#setup.inputs.get(from)!);
-      else inputs.push(await this.#files.asInputs(this.results[from]!.files.filter(isIntermediate), `step${from + 1}`));
+      inputs.push(typeof from === "string" ? this.#setup.inputs.get(from)! : await this.#resultsOf(from));
     }
+    await this.#share(plan);
     if (executor.planMaps) return executor.planMaps(plan, inputs);
     const bytes = this.#decide([plan.step, "splits"], () =>
       splitBytesOf(plan, inputs.flat(), executor.workers, splitSize),
     );
     this.splitBytes[plan.step] = bytes;
     return planMaps(plan, inputs, { store: executor.store, encoding, splitSize: bytes, signal });
+  }
+
+  #resultsOf(given: number): Promise<InputEntry[]> {
+    const step = this.#schedule.resolve(given);
+    return this.#files.asInputs(this.#partsOf([step]), `step${step + 1}`);
+  }
+
+  async #share({ spec: { flow } }: StepPlan): Promise<void> {
+    const sides: InputEntry[][] = [];
+    for (const step of flow?.sides ?? []) sides.push(await this.#resultsOf(step));
+    const permits = flow?.concurrency && new Int32Array(new SharedArrayBuffer(4 * flow.concurrency));
+    this.#shared = flow && { sides, permits: permits || undefined };
   }
 
   /** Finds the key range of each partition, if the step is in total order. */
@@ -250,7 +280,7 @@ export class Driver {
       finish(positions.get(task)!, success, attempts);
     };
     signal?.throwIfAborted();
-    await executor.run({ plan, name, tasks: [...positions.keys()], done, progress });
+    await executor.run({ plan, name, tasks: [...positions.keys()], shared: this.#shared, done, progress });
     progress(0);
     return finished;
   }
@@ -270,7 +300,7 @@ export function runsOf(tasks: readonly Pick<FinishedTask, "success">[]): Run[] {
 function checkColumns(files: readonly SavedFile[]): void {
   const firsts = new Map<string, SeparatorCounts>();
   for (const { name, separators } of files) {
-    const output = name.replace(/(-[mr])?-\d+(\.\w+)?$/, "");
+    const output = name.replace(/(-[mr])?-\d+(\.\w+)*$/, "");
     if (separators) checkSameColumns(firsts.get(output) ?? firsts.set(output, separators).get(output)!, separators);
   }
 }

@@ -4,7 +4,7 @@ import type { FileSystem, ScratchFileSystem } from "../storage/file-system.ts";
 import type { InputEntry } from "../storage/lister.ts";
 import type { Folders } from "../storage/work-folder.ts";
 import type { PlannedMap, Success, Work } from "../task/attempt.ts";
-import type { StepPlan } from "../task/plan.ts";
+import type { Shared, StepPlan } from "../task/plan.ts";
 import type { AttemptRecord } from "./record.ts";
 
 export interface PendingTask {
@@ -18,6 +18,7 @@ export interface Phase {
   readonly plan: StepPlan;
   readonly name: Work["kind"];
   readonly tasks: readonly PendingTask[];
+  readonly shared?: Shared | undefined;
   /** To be called as each task ends. */
   done(task: PendingTask, success: Success, attempts: readonly AttemptRecord[]): void;
   /** To be called now and then, with the bytes that unfinished tasks have read. */

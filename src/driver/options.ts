@@ -1,16 +1,18 @@
 // What a caller of `run` gives and gets.
+
 import type { Settings } from "../job/configuration.ts";
 import type { RecordCounts } from "../job/counters.ts";
 import type { TaskReport } from "../task/task.ts";
+import type { GivenInput } from "./given-inputs.ts";
 
 /** Bytes, or text such as `512m`. */
 export type Size = number | string;
 
-type Paths = string | readonly string[];
+type Inputs = GivenInput | readonly GivenInput[];
 
 export interface RunOptions {
-  /** Files, folders and globs. `-` is standard input. A job with `inputs` takes them by name. */
-  readonly input: Paths | Readonly<Record<string, Paths>>;
+  /** Files, folders, globs, streams of bytes or `records`. `-` is standard input. Several inputs are given by name. */
+  readonly input: Inputs | Readonly<Record<string, Inputs>>;
   /** A folder that does not exist yet. `-` prints the parts to standard output. */
   readonly output: string;
   /** Values for the job's `params`. */

@@ -1,7 +1,7 @@
 // Turns a call into what any runner needs, and refuses a wrong one before anything is touched.
 
 import { basename, resolve } from "node:path";
-import { UsageError } from "../errors.ts";
+import { preview, UsageError } from "../errors.ts";
 import { outputCompression } from "../formats/compression/index.ts";
 import { ANY_ENCODING, encodingNamed } from "../formats/input-file.ts";
 import { ENCODING_KEY } from "../formats/text/xml-encoding.ts";
@@ -16,8 +16,9 @@ import { InputLister } from "../storage/lister.ts";
 import { isThere, local } from "../storage/local.ts";
 import type { RunSetup } from "../task/attempt.ts";
 import { type JobSource, loadJob } from "../task/job-source.ts";
-import { inputNamesOf, planJob, type StepPlan } from "../task/plan.ts";
+import { hasUnnamedInput, inputNamesOf, planJob, type StepPlan } from "../task/plan.ts";
 import { withMembers } from "./archive-inputs.ts";
+import { type GivenInput, isGivenInput, Records, saverOf } from "./given-inputs.ts";
 import type { RunOptions } from "./options.ts";
 import { RECORD_KEYS_SETTING } from "./record.ts";
 import { surveyInput } from "./survey.ts";
@@ -32,10 +33,13 @@ export interface Preparation {
   readonly encoding: string;
   readonly sideFiles: StepPlan["sideFiles"];
   /** What the user named for each of the job's inputs. */
-  readonly inputs: ReadonlyMap<string, readonly string[]>;
+  readonly inputs: ReadonlyMap<string, readonly GivenInput[]>;
+  readonly recordInputs: readonly string[];
+  readonly asValues: boolean;
 }
 
-export async function prepare(source: JobSource, options: RunOptions): Promise<Preparation> {
+/** With `asValues`, the results are for a program to read. */
+export async function prepare(source: JobSource, options: RunOptions, asValues = false): Promise<Preparation> {
   const files = options.confFiles?.length
     ? (await import("../job/site-files.ts")).readSiteFiles(options.confFiles)
     : {};
@@ -45,8 +49,9 @@ export async function prepare(source: JobSource, options: RunOptions): Promise<P
   conf.getBoolean(RECORD_KEYS_SETTING);
   const sideFiles = sideFilesOf(options.files ?? []);
   const job = await loadJob(source);
-  const plans = planJob(job, { conf, params: options.params, sideFiles });
-  const kind = plans[0]!.spec.piped ? "streaming" : source.bundle ? "module" : "built-in";
+  const settings = { conf, params: options.params, sideFiles, asValues };
+  const plans = planJob(job, settings);
+  const kind = plans[0]!.spec.piped ? "streaming" : source.url ? "built-in" : "module";
   checkKeys(conf, { definitions: options.conf, job: kind, onNotice: options.onNotice });
   const usual = plans[0]!.spec.piped ? ANY_ENCODING : "utf-8";
   const encoding = options.encoding === undefined ? usual : encodingNamed(options.encoding);
@@ -54,7 +59,16 @@ export async function prepare(source: JobSource, options: RunOptions): Promise<P
   if ([...inputs.values()].flat().filter((name) => name === "-").length > 1) {
     throw new UsageError("standard input can be read only once");
   }
-  return { source, job, conf, plans, encoding, sideFiles, inputs };
+  const recordInputs = [...inputs.keys()].filter((name) => areRecords(name, inputs.get(name)!));
+  const planned = recordInputs.length > 0 ? planJob(job, { ...settings, recordInputs }) : plans;
+  return { source, job, conf, plans: planned, encoding, sideFiles, inputs, recordInputs, asValues };
+}
+
+function areRecords(name: string, inputs: readonly GivenInput[]): boolean {
+  const count = inputs.filter((input) => input instanceof Records).length;
+  if (count > 0 && count < inputs.length)
+    throw new UsageError(`the input "${name}" cannot have both records and files`);
+  return count > 0;
 }
 
 /** The options that are another spelling of a setting. */
@@ -86,22 +100,31 @@ function sideFilesOf(files: readonly string[]): Record<string, string> {
   return Object.fromEntries(paths);
 }
 
-function inputsOf(plans: readonly StepPlan[], input: RunOptions["input"]): Map<string, string[]> {
+function inputsOf(plans: readonly StepPlan[], input: RunOptions["input"]): Map<string, GivenInput[]> {
   const names = inputNamesOf(plans);
-  const listed = typeof input === "string" || Array.isArray(input) ? [input as string | string[]].flat() : undefined;
-  if (names.length === 1 && !plans[0]!.spec.inputs) {
+  const listed = isGivenInput(input) || Array.isArray(input) ? [input as GivenInput | GivenInput[]].flat() : undefined;
+  const given = listed ?? Object.values(input ?? {}).flat();
+  if (!given.every(isGivenInput)) {
+    throw new UsageError(
+      `an input is a path or a stream of bytes. To give values, use records(values); got ${preview(input)}`,
+    );
+  }
+  if (hasUnnamedInput(plans)) {
     if (listed) return new Map([[MAIN_INPUT, listed]]);
     throw new UsageError("the job has one input, so give its files as a list");
   }
-  const nameOf = (word: string): string | undefined => names.find((name) => word.startsWith(`${name}=`));
-  if (listed?.length === names.length && !listed.some(nameOf))
-    return new Map(names.map((name, i) => [name, [listed[i]!]]));
-  const words =
-    listed ?? Object.entries(input).flatMap(([name, paths]) => [paths].flat().map((path) => `${name}=${path}`));
-  const pathsOf = (name: string): string[] =>
-    words.filter((word) => nameOf(word) === name).map((word) => word.slice(name.length + 1));
-  if (words.every(nameOf) && names.every((name) => pathsOf(name).length > 0))
-    return new Map(names.map((name) => [name, pathsOf(name)]));
+  const nameOf = (word: GivenInput): string | undefined =>
+    names.find((name) => typeof word === "string" && word.startsWith(`${name}=`));
+  if (listed && !listed.some(nameOf)) {
+    if (names.length === 1) return new Map([[names[0]!, listed]]);
+    if (listed.length === names.length) return new Map(names.map((name, i) => [name, [listed[i]!]]));
+  }
+  const pairs: (readonly [string | undefined, GivenInput])[] = listed
+    ? listed.map((word) => [nameOf(word), nameOf(word) ? (word as string).slice(nameOf(word)!.length + 1) : word])
+    : Object.entries(input).flatMap(([name, own]) => [own].flat().map((each: GivenInput) => [name, each] as const));
+  const inputs = new Map(names.map((name) => [name, pairs.flatMap(([own, each]) => (own === name ? [each] : []))]));
+  if (pairs.every(([name]) => inputs.has(name!)) && [...inputs.values()].every(({ length }) => length > 0))
+    return inputs;
   throw new UsageError(
     `say which files each of the job's inputs reads: ${names.map((name) => `${name}=PATH`).join(" ")}`,
   );
@@ -131,7 +154,9 @@ export async function listInputs(
     signal,
     remoteOf: (name) => (isRemote(name, conf) ? cluster : undefined),
   });
-  const lists = await lister.list([...inputs.values()]);
+  const lists = await lister.list(
+    Array.from(inputs.values(), (own) => own.map((input) => (typeof input === "string" ? input : saverOf(input)))),
+  );
   const sources = plans.flatMap((plan) => plan.sources);
   const named = new Map(
     [...inputs.keys()].map((name, i) => {
@@ -151,7 +176,7 @@ export async function withSurvey(
   { inputs }: ListedInputs,
   cluster?: FileSystem,
 ): Promise<Preparation> {
-  const { job, conf, plans, encoding, sideFiles } = preparation;
+  const { job, conf, plans, encoding } = preparation;
   if (!job.survey) return preparation;
   const surveyed = await surveyInput(job, {
     ...options,
@@ -162,12 +187,12 @@ export async function withSurvey(
     store: local,
     cluster,
   });
-  return { ...preparation, surveyed, plans: planJob(job, { conf, params: options.params, sideFiles, surveyed }) };
+  return { ...preparation, surveyed, plans: planJob(job, { ...preparation, params: options.params, surveyed }) };
 }
 
 /** What the tasks of a run are told, wherever they run. */
 export function setupOf(
-  { source, surveyed, conf, sideFiles, encoding }: Preparation,
+  { source, surveyed, conf, sideFiles, encoding, recordInputs, asValues }: Preparation,
   { params }: RunOptions,
   { files }: ListedInputs,
 ): Omit<RunSetup, "budget" | "folders"> {
@@ -176,10 +201,12 @@ export function setupOf(
     source,
     params,
     surveyed,
+    recordInputs,
+    asValues,
     conf: conf.settings(),
     sideFiles,
     inputFiles,
     encoding,
-    userCode: source.bundle !== undefined,
+    userCode: source.url === undefined,
   };
 }

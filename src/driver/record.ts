@@ -35,7 +35,22 @@ export interface RunRecord {
   readonly steps: readonly StepRecord[];
 }
 
+/** The place of a step in its job's graph. */
+export interface StepNode {
+  /** From 1. The rounds of a loop that did not run leave gaps. */
+  readonly number: number;
+  /** The names of inputs, and the numbers of steps. */
+  readonly reads: readonly (string | number)[];
+  /** The steps whose results each task holds. */
+  readonly sides: readonly number[];
+  /** Of a flow, the names of the operations in its mappers, and those of its shuffle and its reducer. */
+  readonly mapOperations?: readonly string[] | undefined;
+  readonly reduceOperations?: readonly string[] | undefined;
+}
+
 export interface StepRecord extends TaskReport {
+  /** Missing in records of version 1. */
+  readonly node?: StepNode;
   readonly reducers: number;
   readonly reduce: "aggregator" | "code" | "identity";
   /** Whether it has an aggregator or a combiner. */

@@ -1,14 +1,16 @@
 // Divides the runs among reduce tasks.
 
+import { succeeds } from "../errors.ts";
 import { outputCompression } from "../formats/compression/index.ts";
 import { keyRanges } from "../shuffle/key-ranges.ts";
 import type { Run } from "../shuffle/run.ts";
-import { BLOCK_BYTES, rangeOfPartition } from "../shuffle/run.ts";
+import { BLOCK_BYTES, type KeyRange, rangeOfPartition } from "../shuffle/run.ts";
 import type { RunStore } from "../shuffle/store.ts";
 import { MiB } from "../sizes.ts";
 import { sizeOf } from "../storage/file-system.ts";
 import { newAttemptId } from "../task/attempt.ts";
 import type { StepPlan } from "../task/plan.ts";
+import { ByteReader } from "../types/byte-reader.ts";
 import type { PendingTask } from "./executor.ts";
 
 /** A key range smaller than this is not worth a task. */
@@ -51,19 +53,40 @@ export function planReduces(
   const inRanges = store && workersEach > 1 && sizeOf(runs) >= 2 * MIN_RANGE_BYTES && reducesInRanges(plan);
 
   return Array.from({ length: plan.reducers }, (_, partition): PendingTask[] => {
-    const ranges = inRanges ? keyRanges(store, runs, rangeOfPartition(partition, plan.reducers), countFor) : [];
+    const ranges = inRanges
+      ? keyRanges(store, runs, rangeOfPartition(partition, plan.reducers), countFor, (bound) =>
+          betweenGroups(plan, bound),
+        )
+      : [];
     if (ranges.length < 2) return [{ index: partition, work: { kind: "reduce", share: { runs, partition } } }];
+    const work = (range: KeyRange) => ({ kind: "reduce" as const, share: { runs, partition, range } });
+    if (keepsPieces(plan)) return ranges.map((range) => ({ index: partition, work: work(range) }));
     const stored = `${newAttemptId()}-shared.out`;
     const sizes = new BigInt64Array(new SharedArrayBuffer(8 * ranges.length));
     return ranges.map((range, piece) => ({
       index: partition,
-      work: { kind: "reduce", share: { runs, partition, range }, placement: { stored, piece, sizes } },
+      work: { ...work(range), placement: { stored, piece, sizes } },
     }));
   }).flat();
 }
 
-/** Whether a partition can be reduced as several key ranges at once, with the same bytes as a result. */
-function reducesInRanges({ spec, fold, group, output, conf }: StepPlan): boolean {
-  const stateless = fold !== undefined || !spec.reduce || spec.parallelReduce === true;
-  return stateless && !group && spec.key.byteOrdered && output.joinable && !outputCompression(conf);
+/** What one step of a flow leaves for another may be in any number of files. */
+function keepsPieces({ spec, last }: StepPlan): boolean {
+  return spec.flow !== undefined && !last;
+}
+
+/** Whether a partition can be reduced as several key ranges at once, with the same records as a result. */
+function reducesInRanges(plan: StepPlan): boolean {
+  const { spec, fold, output, conf } = plan;
+  const stateless = spec.flow?.afterReduce ? spec.parallelReduce : fold || !spec.reduce || spec.parallelReduce;
+  return (
+    Boolean(stateless) && spec.key.byteOrdered && (keepsPieces(plan) || (output.joinable && !outputCompression(conf)))
+  );
+}
+
+/** Cuts a bound that would part the keys of one group. One that ends inside the group's own bytes cannot. */
+function betweenGroups({ group, keys }: StepPlan, bound: Buffer): Buffer {
+  const reader = new ByteReader(Buffer.from(bound));
+  reader.position = keys.partitionBytes;
+  return group && succeeds(() => group.readKey(reader)) ? bound.subarray(0, reader.position) : bound;
 }

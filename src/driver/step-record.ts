@@ -8,7 +8,15 @@ import { heaviestOf } from "../task/heavy-keys.ts";
 import type { StepPlan } from "../task/plan.ts";
 import { mapBytes } from "./map-plan.ts";
 import type { RunResult } from "./options.ts";
-import { type AttemptRecord, RECORD_KEYS_SETTING, type RunRecord, type StepRecord, type TaskRecord } from "./record.ts";
+import {
+  type AttemptRecord,
+  RECORD_KEYS_SETTING,
+  type RunRecord,
+  type StepNode,
+  type StepRecord,
+  type TaskRecord,
+} from "./record.ts";
+import type { Schedule } from "./schedule.ts";
 import { totalOf } from "./tally.ts";
 
 const HEAVY_KEYS = 10;
@@ -20,13 +28,26 @@ export interface FinishedTask {
   readonly attempts: readonly AttemptRecord[];
 }
 
-export function stepRecord({ reducers, fold, spec, conf }: StepPlan, tasks: readonly FinishedTask[]): StepRecord {
+function nodeOf({ step, sources, spec: { flow } }: StepPlan, schedule: Schedule): StepNode {
+  const numberOf = (earlier: number): number => schedule.resolve(earlier) + 1;
+  return {
+    number: step + 1,
+    reads: sources.map(({ from }) => (typeof from === "string" ? from : numberOf(from))),
+    sides: flow?.sides.map(numberOf) ?? [],
+    mapOperations: flow && [...new Set(flow.outline.maps.flat())].map(({ name }) => name),
+    reduceOperations: flow?.outline.reduce?.map(({ name }) => name),
+  };
+}
+
+export function stepRecord(plan: StepPlan, tasks: readonly FinishedTask[], schedule: Schedule): StepRecord {
+  const { reducers, fold, spec, conf } = plan;
   const counted = tasks.filter(({ work }) => work.kind !== "sample").map(({ success }) => success);
   const heaviest = heaviestOf(
     counted.map(({ heavyKeys, report }) => ({ heavyKeys, emitted: report.records.MAP_OUTPUT_RECORDS })),
     HEAVY_KEYS,
   );
   return {
+    node: nodeOf(plan, schedule),
     reducers,
     reduce: fold ? "aggregator" : spec.reduce ? "code" : "identity",
     combines: Boolean(fold ?? spec.combine),

@@ -22,7 +22,7 @@ export class InlineExecutor implements Executor {
     this.folders = runner.setup.folders;
   }
 
-  async run({ plan, tasks, done, progress }: Phase): Promise<void> {
+  async run({ plan, tasks, shared, done, progress }: Phase): Promise<void> {
     const { clock = () => 0, signal } = this.options;
     let reportedMs = performance.now();
     for (const task of tasks) {
@@ -34,7 +34,7 @@ export class InlineExecutor implements Executor {
       await setImmediate();
       signal?.throwIfAborted();
       const start = clock();
-      const success = await this.runner.run(plan, { ...task, id: newAttemptId(), step: plan.step, number: 0 });
+      const success = await this.runner.run(plan, { ...task, shared, id: newAttemptId(), step: plan.step, number: 0 });
       done(task, success, [{ worker: 0, start, end: clock(), outcome: "done" }]);
     }
   }

@@ -79,7 +79,7 @@ export class InspectedRun {
     work: (task: Task) => Promise<T>,
   ): Promise<T> {
     return this.runner.withTask(
-      plan,
+      { ...plan, shared: this.driver.shared },
       { kind, index, attempt: 0, reducers: plan.reducers },
       output,
       newAttemptId(),

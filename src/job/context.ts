@@ -36,6 +36,8 @@ export interface Context<K, V, P = unknown> extends Emitter<K, V>, Scratch {
   };
   /** The input file of the current record. Empty outside map. */
   readonly file: string;
+  /** Where the current record starts in `file`, if its format says. */
+  readonly offset: number | undefined;
   /** The stored bytes of `file` that the task is reading. Both are 0 outside map. */
   readonly split: { readonly start: number; readonly length: number };
   /** Every input file of the run, in input order, named as `file` names it in the first step. */

@@ -1,30 +1,18 @@
 // Works out what each step of a job reads: named files, or the results of earlier steps.
 
 import { UsageError } from "../errors.ts";
-import type { InputFormat } from "./input-format.ts";
-import type { AnySpec, Job } from "./job.ts";
+import type { AnySpec, Edge, Job } from "./job.ts";
 import type { Results } from "./pipeline.ts";
 
 /** The name of a first step's only input, which has none of its own. */
 export const MAIN_INPUT = "input";
-
-/** One of a step's inputs, as the job wrote it. */
-export interface Edge {
-  /** Set if the step has `inputs`. */
-  readonly name: string | undefined;
-  readonly input: InputFormat<unknown, unknown> | undefined;
-  readonly map: AnySpec["map"];
-  /** The name of one of the run's inputs, or the number of an earlier step, from 0. */
-  readonly from: string | number;
-  /** For `resultsOf(job)`, the last step of that job, whose output has the types that `map` expects. */
-  readonly expects: AnySpec | undefined;
-}
 
 /**
  * The edges into each step. No results go unread: a step with one input reads the step before it, unless a later step
  * does. So a job that takes `resultsOf(first)` can stand many times in a row after `first`, once for each round.
  */
 export function edgesOf(specs: readonly AnySpec[], stepsOf: (job: Job) => readonly AnySpec[]): Edge[][] {
+  if (specs[0]?.flow) return specs.map(({ flow }) => [...flow!.edges]);
   const edges: Edge[][] = [];
   const read = new Set<Edge["from"]>();
   for (let step = specs.length - 1; step >= 0; step--) {

@@ -97,6 +97,16 @@ export interface InputRecord<K, V> {
   readonly offset?: number | undefined;
 }
 
+/** A batch with what `recordOf` makes of each record of another. */
+export function mappedBatch<InK, InV, K, V>(
+  source: Batch<InK, InV>,
+  recordOf: (source: Batch<InK, InV>) => InputRecord<K, V>,
+): Batch<K, V> {
+  const next = (): IteratorResult<InputRecord<K, V>> =>
+    source.next() ? { value: recordOf(source) } : { done: true, value: undefined };
+  return batchOf({ [Symbol.iterator]: () => ({ next }) });
+}
+
 /** A batch of records that are already at hand. */
 export function batchOf<K, V>(records: Iterable<InputRecord<K, V>>): Batch<K, V> {
   const iterator = records[Symbol.iterator]();

@@ -3,6 +3,7 @@ import { isType, type Type } from "../types/type.ts";
 import { type Aggregator, isAggregator, type Result, type ResultRule } from "./aggregators/aggregator.ts";
 import type { Configuration } from "./configuration.ts";
 import type { MapCode, ReduceCode } from "./context.ts";
+import type { FlowStep } from "./flow-step.ts";
 import type { InputFile, InputFormat } from "./input-format.ts";
 import type { OutputFormat } from "./output-format.ts";
 import type { Params, ParamValues } from "./params.ts";
@@ -86,7 +87,20 @@ export interface AnySpec extends ErasedSpec {
   /** Set when the callbacks stand for external programs, whose output need not keep step with their input. */
   readonly piped?: boolean;
   /** The one of `inputs` whose values come first in each group, wherever it stands. */
-  readonly leadingInput?: string;
+  readonly leadingInput?: string | undefined;
+  readonly flow?: FlowStep & { readonly edges: readonly Edge[] };
+}
+
+/** One of a step's inputs, as the job wrote it. */
+export interface Edge {
+  /** Set if the step has `inputs`. */
+  readonly name: string | undefined;
+  readonly input: InputFormat<unknown, unknown> | undefined;
+  readonly map: AnySpec["map"];
+  /** The name of one of the run's inputs, or the number of an earlier step, from 0. */
+  readonly from: string | number;
+  /** For `resultsOf(job)`, the last step of that job, whose output has the types that `map` expects. */
+  readonly expects: AnySpec | undefined;
 }
 
 /** What a survey can look at. */
@@ -98,7 +112,14 @@ export interface SurveyedInput {
   readonly notice: (text: string) => void;
 }
 
-declare const flow: unique symbol;
+/** What a run asks for, as far as it changes how a flow is planned. */
+export interface Wishes {
+  readonly reducers: number | undefined;
+  /** Whether the results go to a program, in place of a format. */
+  readonly asValues: boolean;
+}
+
+declare const types: unique symbol;
 
 /** A job from records of `InK`, `InV` to records of `OutK`, `OutV`. */
 export interface Job<InK = never, InV = never, OutK = unknown, OutV = unknown, P = unknown> {
@@ -106,11 +127,15 @@ export interface Job<InK = never, InV = never, OutK = unknown, OutV = unknown, P
   readonly description: string | undefined;
   readonly params: Params;
   /** One for each MapReduce pass, given the values of the params. The same object of values gives the same specs. */
-  readonly steps: (params: Readonly<Record<string, unknown>>, surveyed?: unknown) => readonly AnySpec[];
+  readonly steps: (
+    params: Readonly<Record<string, unknown>>,
+    surveyed?: unknown,
+    wishes?: Wishes,
+  ) => readonly AnySpec[];
   /** Looks at the input before any task runs. What it finds is given to `steps`. */
   readonly survey?: ((params: Readonly<Record<string, unknown>>, input: SurveyedInput) => Promise<unknown>) | undefined;
   /** Carries the types, and does not exist at run time. */
-  readonly [flow]?: (key: InK, value: InV) => [OutK, OutV, P];
+  readonly [types]?: (key: InK, value: InV) => [OutK, OutV, P];
 }
 
 export function isJob(value: unknown): value is Job {

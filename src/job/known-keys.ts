@@ -4,6 +4,7 @@ import { Configuration, type Settings } from "./configuration.ts";
 
 const HOWDAH_KEYS = [
   "archive.maxBytes",
+  "batch.maxRecords",
   "combine.passes",
   "csv.backslashes",
   "csv.columns",

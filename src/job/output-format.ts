@@ -1,4 +1,5 @@
 import type { PairBatch } from "../kernels/batch.ts";
+import type { Fields } from "../types/struct.ts";
 import type { Type } from "../types/type.ts";
 import type { PrintedCell } from "./aggregators/cells.ts";
 import type { Configuration } from "./configuration.ts";
@@ -60,6 +61,12 @@ export interface OutputFormat<K = unknown, V = unknown> {
   readonly compressesItself?: boolean;
   /** Set by a format that starts each part with the same row of CSV, and leaves it out for `omitHeader`. */
   readonly hasHeader?: boolean;
+  /** Ends the name of each file. */
+  readonly suffix?: string;
+  /** Set by a format that has columns. A flow gives it `fields`, or else those of its first record. */
+  readonly table?: { readonly fields: Fields | undefined; readonly typed: boolean; readonly named: boolean };
+  /** Set if the pairs that it is given are not yet what it writes. This makes them so, for `results`. */
+  resultOf?(key: K, value: V): readonly [unknown, unknown];
   /** Set by a format that leaves no files. */
   readonly fileless?: boolean;
   open(part: PartFile, types: OutputTypes<K, V>, conf: Configuration): RecordWriter<K, V>;

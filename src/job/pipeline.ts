@@ -36,12 +36,19 @@ export function pipeline<Steps extends readonly [Job, ...Job[]]>(...jobs: Steps 
     description: all.flatMap(({ description }) => description ?? []).join("\n") || undefined,
     params: pooledParams(all),
     steps: (params, surveyed) =>
-      all.flatMap(({ steps }, i) => steps(params, (surveyed as unknown[] | undefined)?.[i] ?? undefined)),
+      all.flatMap(({ steps }, i) => withoutFlows(steps(params, (surveyed as unknown[] | undefined)?.[i] ?? undefined))),
     survey: all.some(({ survey }) => survey)
       ? (params, input) => Promise.all(all.map(({ survey }) => survey?.(params, input)))
       : undefined,
   };
   return job as Joined<Steps>;
+}
+
+function withoutFlows(steps: readonly AnySpec[]): readonly AnySpec[] {
+  if (!steps[0]?.flow) return steps;
+  throw new UsageError(
+    "a flow cannot be part of a pipeline. Make the jobs part of the flow, with dataset.through(job)",
+  );
 }
 
 /** Steps that share a param get one value, so they must agree on what it may be and on its default. */

@@ -9,6 +9,9 @@ export const KINDS = ["inner", "left", "full", "anti"] as const;
 
 export type JoinKind = (typeof KINDS)[number];
 
+/** Flows also keep each left value that has a match, once. */
+export type PairingKind = JoinKind | "semi";
+
 type Visit = (left: unknown, right: unknown) => Done;
 
 /** The values that one side has for a key. Most keys have one, which needs no spool. It hands out copies. */
@@ -47,7 +50,11 @@ export class Pairing {
   /** The current pair. */
   left: unknown = null;
   right: unknown = null;
-  readonly #kind: JoinKind;
+  readonly #kind: PairingKind;
+  /** How many right values each left one meets. */
+  readonly #matches: number;
+  /** Whether the right values have yet to come by themselves, after the left ones. */
+  #rightsLeft: boolean;
   readonly #leftType: Type<unknown>;
   #values: Iterator<Tagged>;
   /** The first left value, which showed that there are no more right ones. */
@@ -56,7 +63,15 @@ export class Pairing {
   /** While one left value, or none, meets several right ones. */
   #others: { readonly left: unknown; readonly rights: Iterator<unknown> } | undefined;
 
-  constructor(kind: JoinKind, left: Type<unknown>, right: Type<unknown>, values: Iterable<Tagged>, scratch: Scratch) {
+  /** A key that cannot match, as one with a null, leaves every value by itself. */
+  constructor(
+    kind: PairingKind,
+    left: Type<unknown>,
+    right: Type<unknown>,
+    values: Iterable<Tagged>,
+    scratch: Scratch,
+    canMatch = true,
+  ) {
     this.#kind = kind;
     this.#leftType = left;
     this.#values = values[Symbol.iterator]();
@@ -64,7 +79,8 @@ export class Pairing {
     let next = this.#take();
     for (; next && !next.isLeft; next = this.#take()) this.rights.add(next.value);
     this.#waiting = next;
-    if (!next && kind === "full") this.#others = { left: NO_LEFT, rights: this.rights[Symbol.iterator]() };
+    this.#matches = canMatch ? Math.min(this.rights.size, kind === "semi" ? 1 : Infinity) : 0;
+    this.#rightsLeft = kind === "full" && !(next && canMatch);
   }
 
   /** For use before the first pair. They are held only if they are read. */
@@ -89,16 +105,19 @@ export class Pairing {
 
   next(): boolean {
     const { rights } = this;
-    if (rights.size === 0 ? this.#kind === "inner" : this.#kind === "anti") return false;
+    const kind = this.#kind;
+    const matches = this.#matches;
+    if (matches === 0 ? kind === "inner" || kind === "semi" : kind === "anti") return false;
     while (!this.#nextOther()) {
       const left = this.#take();
-      if (!left) return false;
-      if (rights.size > 1) {
-        this.#others = { left: this.#leftType.copy(left.value), rights: rights[Symbol.iterator]() };
+      if (!left && !this.#rightsLeft) return false;
+      if (!left || matches > 1) {
+        this.#rightsLeft &&= Boolean(left);
+        this.#others = { left: left ? this.#leftType.copy(left.value) : NO_LEFT, rights: rights[Symbol.iterator]() };
         continue;
       }
       this.left = left.value;
-      this.right = rights.size === 0 ? null : rights.first;
+      this.right = matches === 0 ? null : rights.first;
       break;
     }
     return true;

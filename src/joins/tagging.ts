@@ -40,7 +40,7 @@ function mapperOf(code: PlainCode): Plain {
     : { map: code as MapFunction<unknown, unknown, unknown, unknown> };
 }
 
-/** These two change as the task reads. As getters of an object literal, they would make V8 look each field up by name. */
+/** These change as the task reads. As getters of an object literal, they would make V8 look each field up by name. */
 class SideContext {
   readonly #ctx: Context<unknown, Tagged>;
 
@@ -50,6 +50,10 @@ class SideContext {
 
   get file(): string {
     return this.#ctx.file;
+  }
+
+  get offset(): number | undefined {
+    return this.#ctx.offset;
   }
 
   get split(): Context<unknown, unknown>["split"] {

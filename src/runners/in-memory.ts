@@ -16,7 +16,7 @@ import { MemoryFileSystem } from "../storage/memory.ts";
 import type { TaskSetup } from "../task/attempt.ts";
 import { NO_OUTPUT } from "../task/attempt-files.ts";
 import type { OutputFolder } from "../task/outputs.ts";
-import { inputNamesOf, planJob, type Source, type StepPlan } from "../task/plan.ts";
+import { hasUnnamedInput, inputNamesOf, planJob, type Source, type StepPlan } from "../task/plan.ts";
 import { withJobFrames } from "../task/stack.ts";
 import { checkWellFormed } from "../types/utf8.ts";
 
@@ -65,7 +65,7 @@ export async function runInMemory<InK, InV, OutK, OutV, P>(
     const settings = { ...options, conf, inputFiles: [file] };
     const plans = planJob(job, settings);
     const names = inputNamesOf(plans);
-    const single = names.length === 1 && !plans[0]!.spec.inputs;
+    const single = hasUnnamedInput(plans);
     const given = new Map(
       names.map((name) => [name, checked(name, single ? input : (input as Record<string, unknown>)?.[name])]),
     );

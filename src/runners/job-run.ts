@@ -20,6 +20,7 @@ import { resultOf } from "../driver/step-record.ts";
 import type { Failure } from "../errors.ts";
 import { describeKept, JobError, refusing, trying, UsageError } from "../errors.ts";
 import { InlineExecutor } from "../executors/inline.ts";
+import { SharedThreadTaskRunner } from "../executors/shared-thread.ts";
 import { ThreadExecutor } from "../executors/threads/executor.ts";
 import { compressionOf } from "../formats/compression/index.ts";
 import { KiB, MiB } from "../sizes.ts";
@@ -32,6 +33,7 @@ import { localPath } from "../storage/local-listing.ts";
 import { WorkFolder } from "../storage/work-folder.ts";
 import type { Budget, RunSetup } from "../task/attempt.ts";
 import type { SavedFile } from "../task/attempt-files.ts";
+import { checkedPathOf } from "../task/attempt-files.ts";
 import type { StepPlan } from "../task/plan.ts";
 import { TaskRunner } from "../task/task-runner.ts";
 import type { Cluster } from "./cluster.ts";
@@ -40,6 +42,9 @@ import type { Cluster } from "./cluster.ts";
 const INLINE_BYTES = 256 * KiB;
 const INLINE_FILES = 1000;
 const INLINE_BUFFER_BYTES = 16 * MiB;
+
+/** Takes the parts of the last step, which are there until it has resolved. */
+export type Reader = (plan: StepPlan, parts: readonly FileEntry[]) => Promise<void>;
 
 export class JobRun {
   readonly #started = new Date();
@@ -56,7 +61,10 @@ export class JobRun {
   /** Set if a later run could take this one over. */
   #journal: Journal | undefined;
 
-  constructor(preparation: Preparation, options: RunOptions) {
+  readonly #reader: Reader | undefined;
+
+  constructor(preparation: Preparation, options: RunOptions, reader?: Reader) {
+    this.#reader = reader;
     const { output, tmpDir = tmpdir() } = options;
     this.#preparation = preparation;
     this.#options = options;
@@ -91,7 +99,8 @@ export class JobRun {
   async #run(): Promise<RunResult> {
     const { source, conf, encoding, sideFiles } = this.#preparation;
     const { output, splitSize, signal, onProgress } = this.#options;
-    const budget = this.#cluster?.budget ?? budgetOf(this.#options, conf);
+    const budget =
+      this.#cluster?.budget ?? budgetOf(source.job ? { ...this.#options, workers: 1 } : this.#options, conf);
     const listed = await this.#claimAndList();
     this.#preparation = await withSurvey(this.#preparation, this.#options, listed, this.#cluster?.store);
     const { plans } = this.#preparation;
@@ -126,7 +135,7 @@ export class JobRun {
       settings: { workers: executor.workers, memoryBytes, bufferBytes, splitBytes, encoding },
       inputFiles: listed.files.length,
       inputBytes: sizeOf(listed.files),
-      ...(plans.at(-1)!.output.hasHeader && { partsHaveHeader: true }),
+      ...(plans.at(-1)!.output.hasHeader && !plans.at(-1)!.spec.flow?.writes?.folder && { partsHaveHeader: true }),
       steps: steps.map((step) => step.record),
     };
     const files = steps.flatMap((step) => step.files).filter(({ folder }) => folder === "results");
@@ -167,7 +176,7 @@ export class JobRun {
       );
       this.#work = work;
       // No later run can read a stream again.
-      if (!listed.files.some(({ saved }) => saved)) this.#journal = journal;
+      if (!listed.files.some(({ saved }) => saved) && !this.#preparation.source.job) this.#journal = journal;
     } else {
       for (const other of WorkFolder.beside(this.#work.target)) if (other.abandoned && other.claim()) other.remove();
     }
@@ -183,18 +192,17 @@ export class JobRun {
       delivery,
     };
     if (this.#cluster?.onYarn) return this.#cluster.executor(setup, this.#started.getTime());
+    const plan = (step: StepPlan): StepPlan => ({ ...step, inputFiles: setup.inputFiles });
+    const options = { clock: this.#clock, signal };
+    if (setup.source.job) return new InlineExecutor(new SharedThreadTaskRunner(setup, local, { plan }), options);
     if (this.#runsInline(listed.files)) {
-      const plan = (step: StepPlan): StepPlan => ({ ...step, inputFiles: setup.inputFiles });
       // V8 would answer the making of a large memory with a full collection, which takes as long as such a job.
       const small = {
         ...budget,
         bufferBytes: Math.min(budget.bufferBytes, INLINE_BUFFER_BYTES),
         mergeBytes: Math.min(budget.mergeBytes, INLINE_BUFFER_BYTES / 4),
       };
-      return new InlineExecutor(new TaskRunner({ ...setup, budget: small }, local, { plan }), {
-        clock: this.#clock,
-        signal,
-      });
+      return new InlineExecutor(new TaskRunner({ ...setup, budget: small }, local, { plan }), options);
     }
     const splitBytes = splitBytesOf(this.#preparation.plans[0]!, listed.files, budget.workers, splitSize);
     return new ThreadExecutor(setup, this.#clock, signal).warm(Math.ceil(workBytes(listed.files) / splitBytes));
@@ -216,6 +224,17 @@ export class JobRun {
   async #deliver(files: readonly SavedFile[], record: RunRecord): Promise<void> {
     const { signal } = this.#options;
     const [work, committer] = [this.#work, this.#committer];
+    if (this.#reader) {
+      const parts = files
+        .filter(({ part }) => part)
+        .map((file) => local.entry(checkedPathOf(file, work.folders), file.name));
+      await printOutput(
+        files.filter(({ part }) => !part),
+        work.folders,
+        signal,
+      );
+      return this.#reader(this.#preparation.plans.at(-1)!, parts);
+    }
     if (!committer) return printOutput(files, work.folders, signal);
     const remote = this.#target ? undefined : this.#cluster;
     await assemble(

@@ -2,9 +2,10 @@
 
 import type { Fold } from "../job/aggregators/aggregator.ts";
 import type { Cells } from "../job/aggregators/cells.ts";
-import { codesOf, writeCell, writeEmptyCells } from "../job/aggregators/cells.ts";
+import { codesOf, stateWriter, writeEmptyCells } from "../job/aggregators/cells.ts";
 import { SUM } from "../kernels/layout.ts";
 import { ByteWriter } from "../types/byte-writer.ts";
+import { anyValue } from "../types/dynamic.ts";
 import { t } from "../types/index.ts";
 import type { Type } from "../types/type.ts";
 import type { CollectorSetup } from "./collector.ts";
@@ -14,6 +15,10 @@ export class CellCollector extends SortingCollector {
   readonly #codes: number;
   readonly #emptyRow: number;
   readonly #rowBytes: number;
+  readonly #fold: Fold<unknown, unknown, unknown>;
+  readonly #cells: Cells<unknown, unknown>;
+  readonly #writeState: (state: unknown, out: ByteWriter) => void;
+  readonly #type: Type<unknown>;
   #folding = true;
 
   constructor(
@@ -22,23 +27,29 @@ export class CellCollector extends SortingCollector {
     cells: Cells<unknown, unknown>,
     type: Type<unknown>,
   ) {
-    const write = (given: unknown, out: ByteWriter): void => {
-      // Cells keep nothing of a value, so a good Date need not be copied.
-      const value =
-        type === t.date && given instanceof Date && !Number.isNaN(given.getTime()) ? given : type.copy(given);
-      if (cells.fits?.(value) === false) {
-        writeCell(Number.NaN, out);
-        fold.state.write(fold.start(value), out);
-      } else {
-        cells.write(value, out);
-      }
-    };
-    super(setup, { write }, true);
+    super(setup, type, true);
+    this.#fold = fold;
+    this.#cells = cells;
+    this.#writeState = stateWriter(fold.state);
+    this.#type = type;
     const row = new ByteWriter();
     writeEmptyCells(cells, row);
     this.#codes = codesOf(cells);
     this.#rowBytes = row.length;
     this.#emptyRow = setup.arena.place(row.contents());
+  }
+
+  protected override writeValue(given: unknown, out: ByteWriter): void {
+    const type = this.#type;
+    // Cells keep nothing of a value, so one that needs no check, or gets it from `fits`, is not copied.
+    const isGood = type === anyValue || (type === t.date && given instanceof Date && !Number.isNaN(given.getTime()));
+    const value = isGood ? given : type.copy(given);
+    if (this.#cells.fits?.(value) === false) {
+      this.#writeState(this.#fold.start(value), out);
+      this.misfits++;
+    } else {
+      this.#cells.write(value, out);
+    }
   }
 
   protected override put(from: number, to: number): number {

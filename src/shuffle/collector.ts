@@ -52,6 +52,8 @@ export abstract class Collector {
   spillSeconds = -0;
   /** How many pairs have left the stage. */
   pairs = 0;
+  /** How many values could not be folded as cells. */
+  misfits = 0;
   protected readonly heap: Heap;
   protected readonly buffer: SortBuffer;
   protected readonly batch: PairBatch;

@@ -9,12 +9,13 @@ const SAMPLES_PER_RANGE = 24;
 /** Its multiples leave fractions that are spread as evenly as any can be. */
 const GOLDEN_RATIO = (1 + Math.sqrt(5)) / 2;
 
-/** `countFor` is told the bytes of the range, and says how many ranges are wanted at most. */
+/** `countFor` is told the bytes of the range, and says how many ranges are wanted at most. `cut` may shorten a bound. */
 export function keyRanges(
   store: RunStore,
   runs: readonly Run[],
   whole: KeyRange,
   countFor: (bytes: number) => number,
+  cut: (bound: Buffer) => Buffer = (bound) => bound,
 ): KeyRange[] {
   const segments = runs.map((run) => Segment.of(store, run, whole));
   const bytes = segments.reduce((sum, { bytesLeft }) => sum + bytesLeft, 0);
@@ -40,7 +41,7 @@ export function keyRanges(
 
   const bounds = [whole.from];
   for (let i = 1; i < count; i++) {
-    const bound = Buffer.from(samples[Math.floor((i * samples.length) / count)]!, "latin1");
+    const bound = cut(Buffer.from(samples[Math.floor((i * samples.length) / count)]!, "latin1"));
     // A copy, since a message to a thread would carry all of the pool that a small Buffer is cut from.
     if (bound.compare(bounds.at(-1) ?? Buffer.alloc(0)) > 0) bounds.push(Uint8Array.from(bound));
   }

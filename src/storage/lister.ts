@@ -19,6 +19,17 @@ export interface InputEntry extends FileEntry {
   readonly saved?: boolean;
 }
 
+/** An input that can be read only once. */
+export interface Saver {
+  readonly name: string;
+  /** Makes a private file of it. */
+  save(path: string, signal: AbortSignal | undefined): Promise<void>;
+}
+
+function streamNamed(name: string): Saver {
+  return { name, save: async (...call) => (await import("./streams.ts")).saveStream(name, ...call) };
+}
+
 export interface ListerOptions {
   readonly subFolders: SubFolders;
   /** The store that a name is in, unless it is local. */
@@ -39,14 +50,17 @@ export class InputLister {
   }
 
   /** The files of each of a job's inputs. Names keep their order, and the files of one name are in byte order. */
-  async list(inputs: readonly (readonly string[])[]): Promise<InputEntry[][]> {
+  async list(inputs: readonly (readonly (string | Saver)[])[]): Promise<InputEntry[][]> {
     if (inputs.some((names) => names.length === 0)) throw new UsageError("no input was given");
-    const listing = await this.#listAll([...new Set(inputs.flat())].filter((name) => name !== "-"));
+    const listing = await this.#listAll(
+      [...new Set(inputs.flat())].filter((name): name is string => typeof name === "string" && name !== "-"),
+    );
     const lists: InputEntry[][] = [];
     for (const names of inputs) {
       const files: InputEntry[][] = [];
       for (const name of names) {
-        files.push(name === "-" ? [await this.#save(name)] : await this.#filesOf(name, listing.get(name)));
+        if (typeof name !== "string" || name === "-") files.push([await this.#save(name)]);
+        else files.push(await this.#filesOf(name, listing.get(name)));
       }
       lists.push(files.flat());
     }
@@ -90,10 +104,10 @@ export class InputLister {
     return files;
   }
 
-  async #save(name: string): Promise<InputEntry> {
+  async #save(stream: string | Saver): Promise<InputEntry> {
+    const { name, save } = typeof stream === "string" ? streamNamed(stream) : stream;
     const path = join(this.#options.scratch, `stream-${this.#streams++}`);
-    const { saveStream } = await import("./streams.ts");
-    await trying(`save the input ${name} in ${path}`, () => saveStream(name, path, this.#options.signal));
+    await trying(`save the input ${name} in ${path}`, () => save(path, this.#options.signal));
     return { ...local.entry(path, name), saved: true };
   }
 }

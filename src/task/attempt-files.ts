@@ -105,7 +105,7 @@ export class AttemptFiles implements OutputFolder {
     const { conf } = this.plan;
     if (format.fileless) return format.open({ ...DISCARD, bufferBytes }, types, conf);
     const compression = format.compressesItself ? undefined : outputCompression(conf);
-    const file = this.#create(name + (compression?.suffix ?? ""), base === "part", bufferBytes);
+    const file = this.#create(name + (format.suffix ?? "") + (compression?.suffix ?? ""), base === "part", bufferBytes);
     const own = this.#files.at(-1)!;
     const compressed = compression && compressing(compression, file);
     const writer = format.open({ ...(compressed ?? file), omitHeader: this.options.omitHeader }, types, conf);

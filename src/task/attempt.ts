@@ -16,7 +16,7 @@ import { loadJob } from "./job-source.ts";
 import type { Share } from "./merging.ts";
 import type { Placement } from "./placement.ts";
 import type { StepPlan } from "./plan.ts";
-import { planJob } from "./plan.ts";
+import { planJob, type Shared } from "./plan.ts";
 import type { TaskReport } from "./task.ts";
 import type { Bounds, KeySample } from "./total-order.ts";
 
@@ -37,6 +37,8 @@ export interface RunSetup extends TaskSetup {
   readonly source: JobSource;
   readonly params: Readonly<Record<string, unknown>> | undefined;
   readonly surveyed?: unknown;
+  readonly recordInputs?: readonly string[] | undefined;
+  readonly asValues?: boolean | undefined;
   readonly conf: Settings;
   readonly sideFiles: StepPlan["sideFiles"];
   readonly inputFiles: StepPlan["inputFiles"];
@@ -81,6 +83,7 @@ export interface Attempt {
   readonly index: number;
   readonly number: number;
   readonly work: Work;
+  readonly shared?: Shared | undefined;
 }
 
 export interface Success {
@@ -95,9 +98,7 @@ export interface Success {
 
 export type Outcome = Success | { readonly error: PackedError };
 
-export async function loadPlans(
-  setup: Pick<RunSetup, "source" | "params" | "surveyed" | "conf" | "sideFiles" | "inputFiles">,
-): Promise<StepPlan[]> {
+export async function loadPlans(setup: Omit<RunSetup, keyof TaskSetup>): Promise<StepPlan[]> {
   return planJob(await loadJob(setup.source), { ...setup, conf: new Configuration(setup.conf) });
 }
 

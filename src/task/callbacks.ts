@@ -7,6 +7,9 @@ import { inJobCode } from "./failure.ts";
 type Ctx = Context<unknown, unknown>;
 export type Callback = (key: unknown, value: never, ctx: Ctx) => Done;
 
+/** Marks one of the engine's own mappers, whose `cleanup` only finishes its work and is left out after a failure. */
+export const ONLY_FINISHES: unique symbol = Symbol("only finishes");
+
 export function isThenable(value: unknown): value is PromiseLike<unknown> {
   return typeof (value as PromiseLike<unknown> | undefined)?.then === "function";
 }
@@ -42,7 +45,7 @@ export async function withCallback(
     await work(callback);
   } catch (error) {
     // The first failure is the one to report.
-    await cleanup().catch(() => {});
+    if (!(ONLY_FINISHES in instance)) await cleanup().catch(() => {});
     throw error;
   }
   await cleanup();

@@ -1,14 +1,31 @@
 import { type Failure, HowdahError, JobError, preview, UsageError } from "../errors.ts";
+import { OperationError } from "../job/flow-step.ts";
+import type { AnySpec } from "../job/job.ts";
 
 export type Site = Omit<Failure, "reason" | "frames">;
 
 /** Describes what the job's own code threw, or was thrown at it, during `activity`. */
 export function jobFailure(activity: string, error: unknown, site: Site = {}): JobError {
   if (error instanceof JobError) return error;
+  if (error instanceof OperationError) {
+    const { operation, cause, record } = error;
+    const own = { ...site, site: operation.site, ...(record !== undefined && { record: preview(record) }) };
+    return jobFailure(operation.name, cause, own);
+  }
   const what = error instanceof HowdahError ? error.message : error instanceof Error ? `${error}` : preview(error);
   const cause = error instanceof Error && error.cause instanceof Error ? ` (caused by ${error.cause})` : "";
   const retryable = !(error instanceof HowdahError);
   return new JobError({ reason: `${activity} failed: ${what}${cause}`, retryable, ...site, frames: framesOf(error) });
+}
+
+/** In a flow, what goes wrong in a shuffle is put down to the operation that asked for it. */
+export function blamed({ spec }: { readonly spec: AnySpec }, error: unknown): unknown {
+  const operation = spec.flow?.outline.reduce?.[0];
+  return operation && !isExplained(error) ? new OperationError(operation, error) : error;
+}
+
+export function isExplained(error: unknown): boolean {
+  return error instanceof JobError || error instanceof OperationError;
 }
 
 export async function inJobCode<T>(activity: string, code: () => T): Promise<Awaited<T>> {

@@ -8,10 +8,12 @@ import { jobFailure } from "../task/failure.ts";
 import type { Bundle } from "./bundle.ts";
 import { BUNDLE_URL, withJobFrames } from "./stack.ts";
 
-/** A job file, compiled; or the URL of a module of our own. `name` is as the user gave it. */
-export type JobSource =
-  | { readonly name: string; readonly bundle: Bundle; readonly url?: undefined }
-  | { readonly name: string; readonly url: string; readonly bundle?: undefined };
+/** A job file, compiled; the URL of a module of our own; or a job that a program holds. `name` is as the user gave it. */
+export type JobSource = { readonly name: string } & (
+  | { readonly bundle: Bundle; readonly url?: undefined; readonly job?: undefined }
+  | { readonly url: string; readonly bundle?: undefined; readonly job?: undefined }
+  | { readonly job: Job; readonly bundle?: undefined; readonly url?: undefined }
+);
 
 /** The build makes each file of src/patterns a module beside this one, so that only the job that runs is loaded. */
 export function builtIns(): JobSource[] {
@@ -26,9 +28,10 @@ export function isJobFile(name: string): boolean {
   return /\.[cm]?[jt]s$/i.test(name);
 }
 
-export async function findJob(job: string | URL): Promise<JobSource> {
+export async function findJob(job: string | URL | Job): Promise<JobSource> {
+  if (isJob(job)) return { name: "isFlow" in job ? "flow" : "job", job };
   if (typeof job !== "string" && !(job instanceof URL)) {
-    throw new UsageError(`run takes a job's file or a built-in name, since each thread loads it; got ${preview(job)}`);
+    throw new UsageError(`a job is a file, a built-in name, or what defineJob or defineFlow made, not ${preview(job)}`);
   }
   const name = `${job}`.startsWith("file:") ? fileURLToPath(job) : `${job}`;
   if (isJobFile(name)) {
@@ -43,12 +46,13 @@ export async function findJob(job: string | URL): Promise<JobSource> {
   throw new UsageError(`unknown job "${name}". Give a .ts or .js file, or one of: ${names}`);
 }
 
-export async function loadJob({ name, bundle, url }: JobSource): Promise<Job> {
+export async function loadJob({ name, bundle, url, job }: JobSource): Promise<Job> {
+  if (job) return job;
   if (!bundle) return (await import(url)).default;
   const code = Buffer.from(`${bundle.code}\n//# sourceURL=${BUNDLE_URL}`);
   const module = await import(`data:text/javascript;base64,${code.toString("base64")}`).catch((error: unknown) => {
     throw new UsageError(withJobFrames(jobFailure(`loading ${name}`, error), bundle.sourceMap).message);
   });
   if (isJob(module.default)) return module.default;
-  throw new UsageError(`${name} exports no job. It needs: export default defineJob({ ... })`);
+  throw new UsageError(`${name} exports no job. It needs: export default defineJob({ ... }), or defineFlow(...)`);
 }

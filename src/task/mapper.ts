@@ -56,6 +56,7 @@ class MapperRun {
   #stage: Stage = "setup";
   #file: InputFile;
   #split: Split;
+  #batch: Batch<unknown, unknown> | undefined;
   #oneFile = false;
   /** Whether the job's code is running, or else the input format's. */
   #mapping = false;
@@ -80,6 +81,7 @@ class MapperRun {
     const through = this.#held?.before;
     this.#ctx = new TaskContext(task, through?.(sink) ?? sink, {
       file: () => this.#fileName(),
+      offset: () => (this.#stage === "map" ? this.#batch?.offset : undefined),
       split: () => this.#range(),
       through,
     });
@@ -139,11 +141,13 @@ class MapperRun {
       for await (batch of input.read(this.#file, split, this.#task.plan.conf, this.#ctx.counter)) {
         if (batch.table && batch.table !== table) this.#divert(batch.table, map);
         table = batch.table;
+        this.#batch = batch;
         if (this.#held) await this.#mapSkipping(batch, map);
         else if (!this.#mapBlock(batch, map)) await this.#mapAll(batch, map);
         // What map spooled for this batch's records is of no more use.
         this.#task.scratch.release();
         this.#task.throwIfFatal();
+        if (this.#task.hasEnough && !this.#input.isPiped) break;
       }
     } catch (error) {
       if (error instanceof JobError) throw error;

@@ -47,11 +47,12 @@ export class Outputs {
   }
 
   part(): OutputSink {
-    const { output, outputTypes, conf } = this.#plan;
+    const { spec, output, outputTypes, conf } = this.#plan;
     const { kind, index } = this.#identity;
     // Hadoop's older API, which Streaming uses, does not say which kind of task wrote a part.
     const label = conf.getBoolean("mapred.reducer.new-api") === false ? "" : `-${kind[0]}`;
-    const name = `part${label}-${fiveDigits(index)}`;
+    const folder = spec.flow?.writes?.folder;
+    const name = `${folder === undefined ? "" : `${folder}/`}part${label}-${fiveDigits(index)}`;
     return this.#open({ base: "part", name, format: output, types: outputTypes, bufferBytes: 256 * KiB });
   }
 
@@ -106,7 +107,7 @@ function sameTypes(a: OutputTypes<unknown, unknown>, b: OutputTypes<unknown, unk
 }
 
 /** Names often come from the data. None may leave the folder, hide its records from a reader, or pose as a part. */
-function checkName(name: string): void {
+export function checkName(name: string): void {
   const fits = (segment: string): boolean => /^(?![._])[^\\:\p{Cc}\p{Cs}]+$/u.test(segment);
   if (typeof name !== "string" || !name.split("/").every(fits) || /^part($|-)/i.test(name)) {
     throw new ValueError(

@@ -5,13 +5,16 @@ import type { Cells } from "../job/aggregators/cells.ts";
 import { cellsOf, stateReader } from "../job/aggregators/cells.ts";
 import { type Feed, feedOf } from "../job/aggregators/feeds.ts";
 import type { Configuration } from "../job/configuration.ts";
-import type { Edge } from "../job/graph.ts";
-import { edgesOf } from "../job/graph.ts";
+import { edgesOf, MAIN_INPUT } from "../job/graph.ts";
 import type { InputFormat } from "../job/input-format.ts";
-import type { AnySpec, Job } from "../job/job.ts";
+import { mappedBatch } from "../job/input-format.ts";
+import type { AnySpec, Edge, Job, Wishes } from "../job/job.ts";
 import type { OutputFormat, OutputTypes } from "../job/output-format.ts";
 import { resolveParams } from "../job/params.ts";
 import { KeyCodec } from "../shuffle/record.ts";
+import type { InputEntry } from "../storage/lister.ts";
+import { anyValue } from "../types/dynamic.ts";
+import { t } from "../types/index.ts";
 import { struct } from "../types/struct.ts";
 import type { Type } from "../types/type.ts";
 import { jobFailure } from "./failure.ts";
@@ -36,7 +39,7 @@ interface PlannedFold extends Fold<unknown, unknown, unknown> {
 export interface StepPlan {
   /** From 0. */
   readonly step: number;
-  /** If not, its parts are the input of later steps and go no further. */
+  /** If not, its parts are the input of later steps and go no further. A flow may have several such steps. */
   readonly last: boolean;
   readonly spec: AnySpec;
   readonly params: Readonly<Record<string, unknown>>;
@@ -56,6 +59,16 @@ export interface StepPlan {
   readonly outputTypes: Types;
   /** How many bad records may be set aside. */
   readonly skipBad: number;
+  /** Set once the steps before it have run. */
+  readonly shared?: Shared | undefined;
+}
+
+/** What all the tasks of a flow's step are given. */
+export interface Shared {
+  /** The files of each of its sides. */
+  readonly sides: readonly (readonly InputEntry[])[];
+  /** A place for each call that may be under way. Tasks on a cluster have their own. */
+  readonly permits?: Int32Array | undefined;
 }
 
 export interface PlanSettings {
@@ -65,17 +78,27 @@ export interface PlanSettings {
   readonly inputFiles?: readonly string[] | undefined;
   /** What the job's survey has found. */
   readonly surveyed?: unknown;
+  /** The names of the inputs that are `records`, and so bypass their formats. */
+  readonly recordInputs?: readonly string[] | undefined;
+  /** Whether the results go to a program, which reads them as a later step would. */
+  readonly asValues?: boolean | undefined;
 }
+
+/** How `records` are kept: each with its number, which stands for its offset. */
+export const RECORD_TYPES = { key: t.vlong, value: anyValue } as const;
 
 /** A plan for each step. A number of reducers in `conf` is for the last, whose parts the user sees. */
 export function planJob(job: Job, { conf, sideFiles = {}, inputFiles = [], ...given }: PlanSettings): StepPlan[] {
   const params = Object.freeze(resolveParams(job.params, given.params));
-  const specs = stepsOf(job, params, given.surveyed);
+  const { recordInputs = [], asValues = false } = given;
+  const wanted = conf.getCount("mapreduce.job.reduces");
+  const specs = stepsOf(job, params, given.surveyed, { reducers: wanted, asValues });
   const skipBad = conf.getCount("howdah.skip.bad") ?? 0;
   const edges = edgesOf(specs, (earlier) => stepsOf(earlier, params));
   return specs.map((spec, step) => {
-    const last = step === specs.length - 1;
-    const reducers = (last ? conf.getCount("mapreduce.job.reduces") : undefined) ?? spec.reducers ?? 1;
+    const { flow } = spec;
+    const last = flow ? flow.writes !== undefined : step === specs.length - 1;
+    const reducers = (last && !flow ? wanted : undefined) ?? spec.reducers ?? 1;
     if (reducers > MAX_REDUCERS) throw new UsageError(`a job can have ${MAX_REDUCERS} reducers, not ${reducers}`);
     if (reducers === 0 && spec.needsReduce) {
       throw new UsageError(
@@ -83,30 +106,43 @@ export function planJob(job: Job, { conf, sideFiles = {}, inputFiles = [], ...gi
       );
     }
     const fold = foldOf(spec);
-    const sources = edges[step]!.map((edge) => sourceOf(edge, step, specs));
+    const sources = edges[step]!.map((edge) =>
+      recordInputs.includes(edge.from as string) ? { ...edge, input: numberedRecords() } : sourceOf(edge, step, specs),
+    );
     return {
       step,
       last,
       spec,
-      params,
+      params: flow?.params ?? params,
       conf,
       sideFiles,
       inputFiles,
       reducers,
       sources,
       keys: new KeyCodec(spec.key, reducers),
-      group: spec.groupBy && groupType(spec.key, spec.groupBy),
+      group: flow?.group ?? (spec.groupBy && groupType(spec.key, spec.groupBy)),
       fold,
-      output: last ? (spec.output ?? write.text()) : write.sequenceFile({ compression: "none" }),
+      output: last && !asValues ? (spec.output ?? write.text()) : write.sequenceFile({ compression: "none" }),
       outputTypes: outputTypesOf(spec, reducers, fold),
       skipBad,
     };
   });
 }
 
-function stepsOf(job: Job, params: StepPlan["params"], surveyed?: unknown): readonly AnySpec[] {
+function numberedRecords(): InputFormat<unknown, unknown> {
+  const format = read.sequenceFile(RECORD_TYPES.key, RECORD_TYPES.value);
+  return {
+    ...format,
+    async *read(...call) {
+      for await (const batch of format.read(...call))
+        yield mappedBatch(batch, ({ key, value }) => ({ key, value, offset: key }));
+    },
+  };
+}
+
+function stepsOf(job: Job, params: StepPlan["params"], surveyed?: unknown, wishes?: Wishes): readonly AnySpec[] {
   try {
-    return job.steps(params, surveyed);
+    return job.steps(params, surveyed, wishes);
   } catch (error) {
     throw error instanceof HowdahError ? error : jobFailure("withParams", error);
   }
@@ -121,7 +157,7 @@ function foldOf({ reduce, value }: AnySpec): StepPlan["fold"] {
   return feed ? { ...fold, feed } : fold;
 }
 
-function outputTypesOf(spec: AnySpec, reducers = spec.reducers, fold = foldOf(spec)): Types {
+export function outputTypesOf(spec: AnySpec, reducers = spec.reducers, fold = foldOf(spec)): Types {
   if (reducers === 0) return { key: spec.key, value: spec.value };
   return { key: spec.outputKey ?? spec.key, value: spec.outputValue ?? fold?.result ?? spec.value };
 }
@@ -135,7 +171,7 @@ function sourceOf({ name, input, map, from, expects }: Edge, step: number, specs
   if (wanted && names(wanted) !== names(given)) {
     throw new UsageError(`step ${step + 1} takes ${names(wanted)}, but step ${from + 1} puts out ${names(given)}`);
   }
-  return { name, map, from, input: read.sequenceFile(given.key, given.value) };
+  return { name, map, from, input: specs[step]!.flow && input ? input : read.sequenceFile(given.key, given.value) };
 }
 
 export function withReducers(plan: StepPlan, reducers: number): StepPlan {
@@ -144,8 +180,15 @@ export function withReducers(plan: StepPlan, reducers: number): StepPlan {
 
 /** The names of the inputs that the user gives files for, in the order of their first use. */
 export function inputNamesOf(plans: readonly StepPlan[]): string[] {
+  if (plans[0]!.spec.flow) return [...plans[0]!.spec.flow.inputNames];
   const sources = plans.flatMap((plan) => plan.sources);
   return [...new Set(sources.flatMap(({ from }) => (typeof from === "string" ? from : [])))];
+}
+
+/** Whether the job's one input has no name that the user could give. */
+export function hasUnnamedInput(plans: readonly StepPlan[]): boolean {
+  const names = inputNamesOf(plans);
+  return names.length === 1 && names[0] === MAIN_INPUT && !plans[0]!.spec.inputs;
 }
 
 /** `encoding` is of the user's files. What a step has written is no text. */

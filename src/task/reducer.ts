@@ -7,14 +7,30 @@ import type { Merger } from "../shuffle/merger.ts";
 import { ByteReader } from "../types/byte-reader.ts";
 import { t } from "../types/index.ts";
 import { type Callback, isThenable, withCallback } from "./callbacks.ts";
-import { jobFailure } from "./failure.ts";
+import { blamed, jobFailure } from "./failure.ts";
 import { Groups, NO_VALUE } from "./groups.ts";
+import { decodingSink } from "./held-emits.ts";
 import type { OutputSink } from "./output-sink.ts";
 import type { Sink } from "./sink.ts";
 import type { Task } from "./task.ts";
 import { TaskContext } from "./task-context.ts";
 
+/** Where a reducer's results go. Only a format takes whole batches. */
+type ResultSink = Sink & Partial<Pick<OutputSink, "emitPairs">>;
+
 export async function runReducer(task: Task, cursor: Merger, sink: OutputSink): Promise<void> {
+  const { spec } = task.plan;
+  const afterReduce = spec.flow?.afterReduce;
+  if (!afterReduce) return reduceInto(task, cursor, sink);
+  const ctx = new TaskContext(task, sink);
+  await withCallback(afterReduce, "map", ctx, (map) => {
+    const results = decodingSink(spec, (key, value) => void map(key, value as never, ctx));
+    return reduceInto(task, cursor, results);
+  });
+  task.throwIfFatal();
+}
+
+async function reduceInto(task: Task, cursor: Merger, sink: ResultSink): Promise<void> {
   const { spec, fold, group } = task.plan;
   if (!spec.reduce) return passThrough(task, cursor, sink);
   const groups = new Groups(task, cursor, fold?.state ?? spec.value, group);
@@ -62,16 +78,16 @@ function keysStayBytes({ plan }: Task, sink: Sink): boolean {
 function bulkWriter(
   task: Task,
   merger: Merger,
-  sink: OutputSink,
+  sink: ResultSink,
   cells: readonly PrintedCell[] | undefined,
 ): (() => void) | undefined {
   const { plan, records, progress } = task;
   const sameKeys = plan.keys.type === sink.types.key || keysStayBytes(task, sink);
-  if (!sameKeys || plan.group || !plan.keys.type.byteOrdered) return undefined;
+  if (!sink.emitPairs || !sameKeys || plan.group || !plan.keys.type.byteOrdered) return undefined;
   return () => {
     while (merger.peek()) {
       const before = merger.position;
-      records.REDUCE_INPUT_GROUPS += sink.emitPairs(merger, cells);
+      records.REDUCE_INPUT_GROUPS += sink.emitPairs!(merger, cells);
       records.REDUCE_INPUT_RECORDS += merger.position - before;
       progress.beat();
       if (merger.position < merger.batch.count) return;
@@ -79,7 +95,7 @@ function bulkWriter(
   };
 }
 
-function aggregate(task: Task, merger: Merger, groups: Groups, sink: OutputSink): void {
+function aggregate(task: Task, merger: Merger, groups: Groups, sink: ResultSink): void {
   const fold = task.plan.fold!;
   const { keyBytes } = groups;
   const undecoded = keysStayBytes(task, sink);
@@ -94,12 +110,12 @@ function aggregate(task: Task, merger: Merger, groups: Groups, sink: OutputSink)
       else sink.emit(groups.key(), fold.finish(state));
     }
   } catch (error) {
-    throw jobFailure("reduce", error, { key: preview(groups.key()) });
+    throw jobFailure("reduce", blamed(task.plan, error), { key: preview(groups.key()) });
   }
 }
 
 /** Each record keeps its own key, so groups are only counted. */
-function passThrough(task: Task, cursor: Merger, sink: OutputSink): void {
+function passThrough(task: Task, cursor: Merger, sink: ResultSink): void {
   const { records, plan } = task;
   const { keys, spec } = plan;
   const group = plan.group ?? (keys.type.byteOrdered ? undefined : keys.type);

@@ -1,6 +1,7 @@
 // Hands what a mapper emits to the collector that suits the job, with a partition for each pair.
 
 import { HowdahError, preview } from "../errors.ts";
+import { stateWriter } from "../job/aggregators/cells.ts";
 import { CellCollector } from "../shuffle/cell-collector.ts";
 import type { Collector, CollectorSetup } from "../shuffle/collector.ts";
 import { SortingCollector } from "../shuffle/collector.ts";
@@ -11,8 +12,9 @@ import type { KeyCodec } from "../shuffle/record.ts";
 import type { Run } from "../shuffle/run.ts";
 import { sizeOf } from "../storage/file-system.ts";
 import { bufferOf } from "../types/bytes.ts";
+import { anyValue } from "../types/dynamic.ts";
 import { isThenable } from "./callbacks.ts";
-import { jobFailure } from "./failure.ts";
+import { blamed, jobFailure } from "./failure.ts";
 import { KeyWatcher } from "./heavy-keys.ts";
 import { partitionerOf } from "./partitioners.ts";
 import type { StepPlan } from "./plan.ts";
@@ -27,13 +29,20 @@ interface Waiting {
   readonly value: unknown;
 }
 
-function collectorFor({ spec, keys, fold }: StepPlan, setup: CollectorSetup): Collector {
+/** After this many values that have no cells, if they are most of them, a task folds in JavaScript. */
+const MANY_MISFITS = 1024;
+
+function foldFailure(plan: StepPlan): FoldFailure {
+  return (error, key) => jobFailure("the aggregator", blamed(plan, error), { key: preview(key) });
+}
+
+function collectorFor(plan: StepPlan, setup: CollectorSetup): Collector {
+  const { spec, keys, fold } = plan;
   // The table tells keys apart by their bytes, and only cells may be folded out of order.
   const hashable = keys.type.byteOrdered;
   if (!fold) return hashable ? new GroupingCollector(setup, spec.value) : new SortingCollector(setup, spec.value);
   if (fold.cells) return new CellCollector(setup, fold, fold.cells, spec.value);
-  const failure: FoldFailure = (error, key) => jobFailure("the aggregator", error, { key: preview(key) });
-  if (hashable) return new FoldingCollector(setup, fold, spec.value, failure);
+  if (hashable) return new FoldingCollector(setup, fold, spec.value, foldFailure(plan));
   return new SortingCollector(setup, {
     write: (value, out) => fold.state.write(fold.start(spec.value.copy(value)), out),
   });
@@ -46,12 +55,16 @@ export class ShuffleSink implements Sink {
   readonly emitRows: Sink["emitRows"];
   readonly #task: Task;
   readonly #keys: KeyCodec;
-  readonly #collector: Collector;
+  readonly #setup: CollectorSetup;
+  #collector: Collector;
+  /** The one that has been replaced, if any. */
+  #replaced: Collector | undefined;
   /** The job's own. As in Hadoop, it is not asked when there is one reducer. */
   readonly #partition: StepPlan["spec"]["partition"];
   readonly #watcher = new KeyWatcher();
   #waiting: Waiting[] = [];
   #counted = 0;
+  #pairsAtLastLook = 0;
 
   constructor(task: Task, bounds: Bounds | undefined) {
     const { plan, workspace } = task;
@@ -61,17 +74,36 @@ export class ShuffleSink implements Sink {
     this.#keys = keys;
     this.#partition = reducers > 1 ? spec.partition : undefined;
     const partitioner = reducers > 1 && !spec.partition ? partitionerOf(plan, bounds, workspace.arena) : undefined;
-    const collector = collectorFor(plan, { ...workspace, keys, partitioner, onBatch: this.#watcher.watch });
-    this.#collector = collector;
+    this.#setup = { ...workspace, keys, partitioner, onBatch: this.#watcher.watch };
+    this.#collector = collectorFor(plan, this.#setup);
     if (this.#partition) return;
-    this.emitWords = (view, start, end, value) => collector.addWords(view, start, end, value);
-    this.emitRows = (rows, steps) => collector.addRows(rows, steps);
-    this.emitBlock = (block, { unit, value }) => collector.addBlock(block, unit, value);
+    this.emitWords = (view, start, end, value) => this.#collector.addWords(view, start, end, value);
+    this.emitRows = (rows, steps) => this.#collector.addRows(rows, steps);
+    this.emitBlock = (block, { unit, value }) => this.#collector.addBlock(block, unit, value);
   }
 
   emit(key: unknown, value: unknown): void {
     if (this.#partition) this.#emitPartitioned(key, value);
     else this.#collector.add(key, value);
+    if (this.#collector.misfits === MANY_MISFITS) this.#reconsiderCells();
+  }
+
+  /** Each value without cells is a record of its own, so with strings or Decimals nothing would be combined. */
+  #reconsiderCells(): void {
+    const cells = this.#collector;
+    const { fold, spec } = this.#task.plan;
+    const areMost = cells.pairs - this.#pairsAtLastLook < 2 * MANY_MISFITS;
+    cells.misfits = 0;
+    this.#pairsAtLastLook = cells.pairs;
+    if (!areMost || spec.value !== anyValue) return;
+    cells.finish();
+    this.#replaced = cells;
+    const state = { ...fold!.state, write: stateWriter(fold!.state) };
+    this.#collector = new FoldingCollector(this.#setup, { ...fold!, state }, spec.value, foldFailure(this.#task.plan));
+  }
+
+  #totalOf(count: "pairs" | "spillSeconds"): number {
+    return this.#collector[count] + (this.#replaced?.[count] ?? 0);
   }
 
   emitBytes(view: DataView, start: number, end: number, value: unknown, unchecked: boolean): void {
@@ -117,7 +149,7 @@ export class ShuffleSink implements Sink {
   /** Counts the pairs since the last call as a task's. */
   countFor({ records, plan }: Task): void {
     this.#collector.flush();
-    const pairs = this.#collector.pairs - this.#counted;
+    const pairs = this.#totalOf("pairs") - this.#counted;
     this.#counted += pairs;
     records.MAP_OUTPUT_RECORDS += pairs;
     if (plan.fold) records.COMBINE_INPUT_RECORDS += pairs;
@@ -128,11 +160,11 @@ export class ShuffleSink implements Sink {
     const { records, shuffle, plan } = this.#task;
 
     this.countFor(this.#task);
-    const runs = this.#collector.finish();
+    const runs = [...(this.#replaced?.runs ?? []), ...this.#collector.finish()];
     this.#task.heavyKeys = this.#watcher.heaviest(plan);
 
     shuffle.spills += runs.length;
-    shuffle.spillSeconds += this.#collector.spillSeconds;
+    shuffle.spillSeconds += this.#totalOf("spillSeconds");
     shuffle.spilledBytes += sizeOf(runs);
     if (plan.fold) for (const run of runs) records.COMBINE_OUTPUT_RECORDS += run.records;
     return runs;

@@ -23,18 +23,25 @@ function shown(path: string): string {
   return near.startsWith("..") || isAbsolute(near) ? path : near;
 }
 
-/** `sourceMap` is the bundle's, if the job was bundled. */
-export function withJobFrames(error: JobError, sourceMap?: string): JobError {
+/** Returns what turns a place in the bundle, within any text, into a place in a source file. */
+export function sourcePlaces(sourceMap: string | undefined): (text: string) => string {
   const map = sourceMap === undefined ? undefined : new SourceMap(JSON.parse(sourceMap));
   const original = (position: string, line: string, column: string): string => {
     const entry = map?.findEntry(Number(line) - 1, Number(column) - 1);
     if (!entry || !("originalSource" in entry)) return position;
     return `${shown(entry.originalSource)}:${entry.originalLine + 1}:${entry.originalColumn + 1}`;
   };
+  return (text) => text.replace(BUNDLE_POSITION, original);
+}
+
+/** `sourceMap` is the bundle's, if the job was bundled. */
+export function withJobFrames(error: JobError, sourceMap?: string): JobError {
+  const inSource = sourcePlaces(sourceMap);
+  const { site } = error.failure;
   // The job's frames lie together. Beyond them is the engine that called it, and whoever called the engine.
   const all = (error.failure.frames ?? []).filter((frame) => !isNode(frame));
   const first = all.findIndex((frame) => !isEngine(frame));
   const end = all.findIndex((frame, i) => i > first && isEngine(frame));
   const own = first < 0 ? [] : all.slice(first, end < 0 ? undefined : end);
-  return new JobError({ ...error.failure, frames: own.map((frame) => frame.replace(BUNDLE_POSITION, original)) });
+  return new JobError({ ...error.failure, ...(site && { site: inSource(site) }), frames: own.map(inSource) });
 }

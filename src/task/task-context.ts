@@ -12,6 +12,7 @@ type Ctx = Context<unknown, unknown>;
 /** What differs between the contexts of map, combine and reduce. */
 export interface Role {
   readonly file?: () => string;
+  readonly offset?: () => number | undefined;
   readonly split?: () => Ctx["split"];
   /** Stands between the job and the sink of each named output. */
   readonly through?: ((sink: Sink) => Sink) | undefined;
@@ -39,6 +40,15 @@ export class TaskContext implements Ctx {
     ({ spool: this.spool, sortedSpool: this.sortedSpool } = task.scratch);
     ({ inputFiles: this.inputFiles, params: this.params, conf: this.conf } = task.plan);
     this.task = task.identity;
+  }
+
+  /** For the engine's own mappers and reducers. */
+  static taskOf(ctx: Ctx): Task {
+    return (ctx as TaskContext).#task;
+  }
+
+  get offset(): number | undefined {
+    return this.#role.offset?.();
   }
 
   get file(): string {

@@ -46,11 +46,12 @@ export class TaskRunner {
     threadHeap(setup.budget.bufferBytes + Math.min(setup.budget.mergeBytes, USUAL_MERGE_BYTES));
   }
 
-  /** `shared` is the table of the map task that this one follows. */
-  async run(step: StepPlan, attempt: Attempt, shared?: ShuffleSink): Promise<Success> {
-    const { id, index, work } = attempt;
+  /** `table` is that of the map task which this one follows. */
+  async run(step: StepPlan, attempt: Attempt, table?: ShuffleSink): Promise<Success> {
+    const { id, index, work, shared } = attempt;
     const { folders, delivery, budget } = this.setup;
-    const plan = this.hooks.plan?.(step, work) ?? step;
+    const hooked = this.hooks.plan?.(step, work) ?? step;
+    const plan = shared ? { ...hooked, shared } : hooked;
     const files = new AttemptFiles(this.scratch, plan, folders, id, {
       durable: delivery === "commit",
       omitHeader: delivery === "print" && index > 0,
@@ -71,7 +72,7 @@ export class TaskRunner {
       identityOf(attempt, plan),
       output,
       id,
-      async (task) => [await this.#work(task, work, shared ?? fill), task] as const,
+      async (task) => [await this.#work(task, work, table ?? fill), task] as const,
     )
       .then(([made, task]) => [made, task, files.save()] as const)
       .finally(() => files.close());

@@ -49,6 +49,8 @@ export class Task {
   readonly scratch: Spools;
   readonly outputs: Outputs;
   skipped = 0;
+  /** Set by a mapper that needs no more records. */
+  hasEnough = false;
   heavyKeys: readonly HeavyKey[] = [];
   #fatal: { error: unknown } | undefined;
   ended = false;

@@ -46,7 +46,7 @@ export class ThreadExecutor implements Executor {
   }
 
   /** Tasks that are still running when it rejects end with `close`. */
-  async run({ plan, tasks, done, progress }: Phase): Promise<void> {
+  async run({ plan, tasks, shared, done, progress }: Phase): Promise<void> {
     const { signal } = this;
     const timeoutMs = plan.conf.getCount("mapreduce.task.timeout") ?? TIMEOUT_MS;
     this.warm(tasks.length);
@@ -55,7 +55,7 @@ export class ThreadExecutor implements Executor {
       while (next < tasks.length && !this.#closed) {
         const task = tasks[next++]!;
         const attempts: AttemptRecord[] = [];
-        const success = await this.#runWithRetries(worker, plan, task, attempts);
+        const success = await this.#runWithRetries(worker, plan, { ...task, shared }, attempts);
         if (this.#closed) return;
         this.#threads[worker]!.progress.reset();
         done(task, success, attempts);
@@ -81,7 +81,12 @@ export class ThreadExecutor implements Executor {
     }
   }
 
-  async #runWithRetries(worker: number, plan: StepPlan, task: PendingTask, log: AttemptRecord[]): Promise<Success> {
+  async #runWithRetries(
+    worker: number,
+    plan: StepPlan,
+    task: PendingTask & Pick<Phase, "shared">,
+    log: AttemptRecord[],
+  ): Promise<Success> {
     let previous: Failure | undefined;
     for (let number = 0; ; number++) {
       const attempt: Attempt = { ...task, id: newAttemptId(), step: plan.step, number };

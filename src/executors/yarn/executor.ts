@@ -17,7 +17,7 @@ import { disk, local } from "../../storage/local.ts";
 import type { Folders } from "../../storage/work-folder.ts";
 import type { MapWork, RunSetup, Success } from "../../task/attempt.ts";
 import { unpackError } from "../../task/failure.ts";
-import type { StepPlan } from "../../task/plan.ts";
+import type { Shared, StepPlan } from "../../task/plan.ts";
 import { diagnose } from "./diagnosis.ts";
 import type { JobPackage } from "./job-package.ts";
 import type { Launcher, Round } from "./launcher.ts";
@@ -87,10 +87,10 @@ export class YarnExecutor implements Executor {
 
   async close(): Promise<void> {}
 
-  async #runJob({ plan, name, tasks }: Phase): Promise<Ended[]> {
+  async #runJob({ plan, name, tasks, shared }: Phase): Promise<Ended[]> {
     const round = roundOf(plan, name === "sample");
     const maps = tasks.map(({ work }) => work as MapWork & ClusterMap);
-    const { failedAttempts } = await this.#submit(round, maps);
+    const { failedAttempts } = await this.#submit(round, maps, shared?.sides);
     const notes = await this.#collect(round);
     return inOrder(notes, round, maps.length).map((report, position) => {
       const files = report.success.files.map((file) => ({ ...file, stored: `${round.folder}/${file.stored}` }));
@@ -103,7 +103,11 @@ export class YarnExecutor implements Executor {
     });
   }
 
-  async #submit(round: Round, works: readonly (MapWork & ClusterMap)[]): Promise<Submission> {
+  async #submit(
+    round: Round,
+    works: readonly (MapWork & ClusterMap)[],
+    sides: Shared["sides"] | undefined,
+  ): Promise<Submission> {
     const { setup, launcher, jobPackage, staging, outputName, signal, onNotice } = this.#yarn;
     const { source, budget: _budget, folders, ...shared } = setup;
     const { plan, folder, sampling, reducers } = round;
@@ -119,6 +123,7 @@ export class YarnExecutor implements Executor {
       },
       budgets: { map: launcher.containers.map.budget, reduce: launcher.containers.reduce.budget },
       bounds: works[0]?.bounds,
+      sides,
     });
     const piped = new Set(maps.filter((map) => map.piped).map(({ splits }) => splits[0]!.entry.path));
     const tickets = maps.filter((map) => !map.piped).map(() => staging.ticket);

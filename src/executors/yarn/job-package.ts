@@ -74,7 +74,7 @@ export class JobPackage {
   ) {}
 
   static async pack({ source, sideFiles }: Preparation, scratch: string): Promise<JobPackage> {
-    const job = source.bundle ? resolve(source.name) : fileURLToPath(source.url);
+    const job = source.bundle ? resolve(source.name) : fileURLToPath(source.url!);
     // The task's code comes first, so that it has taken over standard output before the job can print.
     const entry = `import ${JSON.stringify(join(ENGINE, "yarn-task.js"))};\nexport { default } from ${JSON.stringify(job)};`;
     const refusals: UsageError[] = [];
@@ -121,6 +121,7 @@ export class JobPackage {
         return jobs ? `${BUNDLE_URL}:${line}:${column}` : ENGINE_URL.href;
       }),
     );
-    return withJobFrames(new JobError({ ...failure, frames }), this.sourceMap);
+    const site = failure.site?.replace(TASK_URL, BUNDLE_URL);
+    return withJobFrames(new JobError({ ...failure, ...(site && { site }), frames }), this.sourceMap);
   }
 }

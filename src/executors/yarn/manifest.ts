@@ -10,6 +10,7 @@ import { SKIPPED_FILE } from "../../storage/committer.ts";
 import { withoutHost } from "../../storage/hadoop/paths.ts";
 import type { Budget, PlannedMap, RunSetup, Success } from "../../task/attempt.ts";
 import type { SavedFile } from "../../task/attempt-files.ts";
+import type { Shared } from "../../task/plan.ts";
 import type { Bounds, KeySample } from "../../task/total-order.ts";
 
 export const PACKAGE_FOLDER = "howdah";
@@ -45,6 +46,8 @@ export interface JobManifest {
   readonly sampling: boolean;
   readonly reducers: number;
   readonly bounds: Bounds | undefined;
+  /** Of a flow's step. */
+  readonly sides: Shared["sides"] | undefined;
   /** In input order. The path of each entry is the cluster's. */
   readonly maps: readonly ClusterMap[];
 }

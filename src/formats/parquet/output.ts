@@ -1,14 +1,17 @@
 // Writes Parquet, holding one row group at a time.
 //
 // hyparquet-writer is an ES module, and a record writer cannot wait for an import. So every job would have to load it.
+
 import { gzipSync } from "node:zlib";
 import { preview, UsageError } from "../../errors.ts";
 import type { Configuration } from "../../job/configuration.ts";
 import type { OutputFormat, OutputTypes, PartFile, RecordWriter } from "../../job/output-format.ts";
 import { MiB } from "../../sizes.ts";
+import type { Fields } from "../../types/struct.ts";
 import type { Type } from "../../types/type.ts";
 import { rawSnappy } from "../binary-tables/raw-blocks.ts";
 import { outputCompression } from "../compression/index.ts";
+import { checkFields } from "../output-fields.ts";
 import { asStruct } from "../text/jsonl-output.ts";
 import { oneOf } from "../text/settings.ts";
 import type { PageCodec } from "./column-writer.ts";
@@ -19,6 +22,8 @@ import { encodeStruct } from "./thrift.ts";
 export interface ParquetOutputOptions {
   /** Names for the fields of the key and then those of the value, in place of their own. */
   readonly columns?: readonly string[];
+  /** In a flow, the columns with their types. By default the first record has the columns. */
+  readonly fields?: Fields;
   /** Of the pages. Snappy by default. */
   readonly compression?: "snappy" | "gzip" | "none";
   /** How many of the 38 digits of a `t.decimal` are decimals. 18 by default. */
@@ -78,7 +83,13 @@ function precisionsOf(options: ParquetOutputOptions, conf: Configuration): Preci
 
 /** A row for each record. The fields of the key and of the value are its columns. */
 export function writeParquet(options: ParquetOutputOptions = {}): OutputFormat {
-  return { joinable: false, compressesItself: true, open: (part, types, conf) => open(part, types, conf, options) };
+  return {
+    joinable: false,
+    compressesItself: true,
+    suffix: ".parquet",
+    table: { fields: options.fields, typed: true, named: !options.columns },
+    open: (part, types, conf) => open(part, types, conf, options),
+  };
 }
 
 function open(
@@ -87,6 +98,7 @@ function open(
   conf: Configuration,
   options: ParquetOutputOptions,
 ): RecordWriter<unknown, unknown> {
+  checkFields("parquet", options.fields, types);
   const parts = [...partsOf("key", types.key), ...partsOf("value", types.value)];
   const names = options.columns ?? namesOf(parts);
   if (parts.length === 0) throw new UsageError("write.parquet needs a column, but neither key nor value has one");

@@ -1,6 +1,8 @@
 import { preview, UsageError, ValueError } from "../../errors.ts";
 import type { OutputFormat } from "../../job/output-format.ts";
+import type { Fields } from "../../types/struct.ts";
 import type { Type } from "../../types/type.ts";
+import { checkFields } from "../output-fields.ts";
 import { escapeFormula } from "./csv-formulas.ts";
 import { headerLine, recordLine } from "./csv-quoting.ts";
 import { checkSeparator } from "./csv-scanner.ts";
@@ -13,6 +15,8 @@ export interface CsvOutputOptions {
   readonly separator?: string;
   /** Names for the columns, in place of the names of the fields. */
   readonly columns?: readonly string[];
+  /** In a flow, the columns with their types. By default the first record has the columns. */
+  readonly fields?: Fields;
   /** False to leave out the header. */
   readonly header?: boolean;
   /** False to write text that starts like a formula as it is, for a file that no spreadsheet will open. */
@@ -31,7 +35,9 @@ export function csv(options: CsvOutputOptions = {}): OutputFormat {
   return {
     joinable: !header,
     hasHeader: header,
+    table: { fields: options.fields, typed: false, named: header && !options.columns },
     open(part, types, conf) {
+      checkFields("csv", options.fields, types);
       const separator = checkSeparator(getCharacters(conf, "howdah.csv.output.separator") ?? options.separator ?? ",");
       const escapes = conf.getBoolean("howdah.csv.output.escapeFormulas") ?? escapeFormulas;
       const keys = columnsOf(types.key);

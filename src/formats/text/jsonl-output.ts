@@ -1,6 +1,8 @@
 import { isUtf8 } from "node:buffer";
 import { preview, UsageError, ValueError } from "../../errors.ts";
 import type { OutputFormat, OutputTypes } from "../../job/output-format.ts";
+import { anyValue } from "../../types/dynamic.ts";
+import { jsonOf } from "../../types/dynamic-text.ts";
 import { t } from "../../types/index.ts";
 import { exactJson, type Json } from "../../types/json.ts";
 import { misfit, printed, type Type } from "../../types/type.ts";
@@ -78,6 +80,7 @@ export function textEncoder(type: Type<unknown>): Encoder {
 }
 
 export function jsonEncoder(type: Type<unknown>): Encoder {
+  if (type === anyValue) return (value) => jsonOf(value);
   const { shape } = type;
   switch (shape.kind) {
     case "boolean":

@@ -6,6 +6,9 @@ export const CAUSES = {
   chance: (code: string) =>
     `${code} is not repeatable: the same input gave another result. Look for Math.random(), the clock, or state ` +
     "in a package or on globalThis. A retried task must emit what its first attempt would have.",
+  batch:
+    "the results depend on where batches are cut, which changes with the workers and the split size. Each record of a " +
+    "batch must give what it would give alone. To bring certain records together, use groupBy.",
   combiner:
     "the combiner changes the answer. It may run any number of times on any share of a key's values, its own " +
     "results among them. An average of averages and a count of counts are the usual mistakes: carry a sum and a " +

@@ -1,6 +1,7 @@
 // Runs a job on the same records many times, changing one thing at a time, so that a difference points at its cause.
 
 import { type Failure, JobError, preview } from "../../errors.ts";
+import { BATCH_KEY } from "../../flow/transforms.ts";
 import { sizeOf } from "../../storage/file-system.ts";
 import { loadPlans } from "../../task/attempt.ts";
 import { isClass } from "../../task/callbacks.ts";
@@ -112,6 +113,7 @@ function* variations(
   for (const pieces of combining.length > 0 ? [FEW, 3, 7, MANY] : []) {
     yield { division: { pieces }, name: (tasks) => `with ${tasks}`, cause: combiner };
   }
+  if (plans[0]!.spec.flow) return yield* variationsOfFlow(plans);
   for (const { step, last, reducers } of plans) {
     // Other counts would reorder what the next step reads, which no run can do. But separating keys must do no harm.
     const separates = baseline.separations.some((separation) => separation.step === step);
@@ -120,6 +122,22 @@ function* variations(
       const name = `with ${count} reducer${count === 1 ? "" : "s"}${last ? "" : ` in step ${step + 1}`}`;
       yield { division: { reducers: { step, count }, workers: 3 }, name: () => name, cause: CAUSES.reducer };
     }
+  }
+}
+
+/** A flow is planned for its number of reducers, and must keep its order with any. */
+function* variationsOfFlow(plans: readonly StepPlan[]): Iterable<Variation> {
+  const operations = plans.flatMap(({ spec }) => [
+    ...spec.flow!.outline.maps.flat(),
+    ...(spec.flow!.outline.reduce ?? []),
+  ]);
+  for (const cut of operations.some(({ name }) => name === "batch") ? [1, 3] : []) {
+    const name = (): string => `with batches of at most ${cut}`;
+    yield { division: { conf: { [BATCH_KEY]: cut } }, name, cause: CAUSES.batch };
+  }
+  for (const count of [2, 5]) {
+    const division = { conf: { "mapreduce.job.reduces": count }, workers: 3 };
+    yield { division, name: () => `with ${count} reducers`, cause: CAUSES.module };
   }
 }
 

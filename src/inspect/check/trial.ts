@@ -3,6 +3,7 @@
 import { runsOf } from "../../driver/driver.ts";
 import type { FinishedTask } from "../../driver/step-record.ts";
 import { totalOf } from "../../driver/tally.ts";
+import type { Settings } from "../../job/configuration.ts";
 import type { Run } from "../../shuffle/run.ts";
 import type { FileEntry } from "../../storage/file-system.ts";
 import { loadPlans } from "../../task/attempt.ts";
@@ -28,6 +29,7 @@ export interface Division {
   /** 0 leaves out aggregators' combining too. */
   readonly combinePasses?: number;
   readonly bufferBytes?: number;
+  readonly conf?: Settings;
   readonly reducers?: { readonly step: number; readonly count: number };
 }
 
@@ -70,8 +72,8 @@ export async function runTrial(job: InspectedJob, sample: Sample, division: Divi
   return new Trial({ ...job, budget }, workers, sample, division).run();
 }
 
-async function variedPlans(job: InspectedJob, { combinePasses, reducers }: Division): Promise<StepPlan[]> {
-  const conf = { ...job.conf, ...(combinePasses && { "howdah.combine.passes": combinePasses }) };
+async function variedPlans(job: InspectedJob, { combinePasses, reducers, ...division }: Division): Promise<StepPlan[]> {
+  const conf = { ...job.conf, ...division.conf, ...(combinePasses && { "howdah.combine.passes": combinePasses }) };
   return (await loadPlans({ ...job, source: freshCopy(job.source), conf }))
     .map((plan) => (plan.step === reducers?.step ? withReducers(plan, reducers.count) : plan))
     .map((plan) => (combinePasses === 0 && plan.reducers > 0 ? withoutCombiner(plan) : plan));

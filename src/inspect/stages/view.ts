@@ -31,6 +31,7 @@ export async function viewOf(job: InspectedJob, step: number | "last"): Promise<
   if (!plan) throw new UsageError(`there is no step ${step}: the job has ${plans.length}, counted from 1`);
   const run = new InspectedRun(job, plans);
   await run.driver.run(plan.step);
+  if (run.driver.next !== plan) throw new UsageError(`step ${step} does not run, since its loop converges before it`);
   const maps = await run.driver.planMaps(plan);
   const inputs = maps.map((map) => run.runner.inputOf(plan, { ...map, kind: "map" }));
   return { run, plan, steps: plans.length, maps, inputs };

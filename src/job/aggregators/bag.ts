@@ -9,6 +9,7 @@ import { bareDecimal } from "../../types/decimals.ts";
 import type { Type } from "../../types/type.ts";
 import type { Spool } from "../scratch.ts";
 import type { Fold } from "./aggregator.ts";
+import { anyNumber, anyPresent } from "./dynamic.ts";
 import { isFloating, isInteger } from "./numeric.ts";
 import { placeRanks, takeRanks } from "./selection.ts";
 
@@ -67,9 +68,10 @@ export function bagFold<T, R>(
   result: Type<R>,
   finish: (values: Sorted<T>) => R,
 ): Fold<T, Bag<T>, R> {
-  const numbers = isInteger(type) || isFloating(type);
+  const mayBeNumbers = [bareDecimal, anyNumber, anyPresent].includes(type as Type<never>);
+  const numbers = !mayBeNumbers && (isInteger(type) || isFloating(type));
   const areNumbers = (values: T[]): boolean =>
-    numbers || ((type as Type<unknown>) === bareDecimal && values.every((value) => typeof value === "number"));
+    numbers || (mayBeNumbers && values.every((value) => typeof value === "number"));
   const shrinks = repeats === "unneeded";
 
   function sort(values: T[]): void {

@@ -31,6 +31,7 @@ export interface CellSource {
 export interface Cells<V, S> {
   /** SUM, MIN or MAX for each cell. */
   readonly codes: readonly number[];
+  /** Those of values without a declared type are left out, as no table has such a column. */
   readonly sources: readonly CellSource[];
   /** Set if some values have no row. Their states cross the shuffle as they would without cells. */
   readonly fits?: ((value: V) => boolean) | undefined;
@@ -142,6 +143,14 @@ export function stateReader<S>({ fits, read }: Cells<never, S>, state: Codec<S>)
     if (!Number.isNaN(input.view.getFloat64(input.position, true))) return read(input);
     readCell(input);
     return state.read(input);
+  };
+}
+
+/** Writes a state that has no cells. */
+export function stateWriter<S>(state: Codec<S>): Codec<S>["write"] {
+  return (value, out) => {
+    writeCell(Number.NaN, out);
+    state.write(value, out);
   };
 }
 

@@ -18,8 +18,8 @@ function counter(step: number, amountOf: (value: unknown) => number): Fold<unkno
   return withCells(fold, oneCell(SUM, t.long, amountOf, step));
 }
 
-const everyValue = counter(CELL_ONE, () => 1);
-const presentValues = counter(CELL_PRESENT, (value) => (value === null ? 0 : 1));
+const everyValue = counter(CELL_ONE, (value) => (value === undefined ? 0 : 1));
+const presentValues = counter(CELL_PRESENT, (value) => (value === null || value === undefined ? 0 : 1));
 
 /** The number of values, missing ones too: SQL's `COUNT(*)`. */
 export function count(): Aggregator<unknown, Always<number>> {

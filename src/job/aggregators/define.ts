@@ -1,17 +1,24 @@
 import { preview, UsageError } from "../../errors.ts";
+import { anyValue } from "../../types/dynamic.ts";
 import { isType } from "../../types/type.ts";
 import type { Aggregator, Fold, OrMissing } from "./aggregator.ts";
 import { type AnyFold, ofPresent } from "./missing.ts";
 
+/** A fold whose state and result may go without types, if they are values that a flow's records can be. */
+export type OwnFold<V, S, R> = Omit<Fold<V, S, R>, "state" | "result"> &
+  Partial<Pick<Fold<V, S, R>, "state" | "result">>;
+
 /** Makes an aggregator of your own. Like the others, it never sees a missing value. */
-export function define<V, S, R>(fold: Fold<V, S, R>): Aggregator<V | null, OrMissing<R>> {
-  check(fold);
+export function define<V, S, R>(given: OwnFold<V, S, R>): Aggregator<V | null, OrMissing<R>> {
+  const fold = given as Fold<V, S, R>;
+  const { state = anyValue, result = anyValue } = given ?? {};
+  check(Object.create(fold ?? null, { state: { value: state }, result: { value: result } }));
   return ofPresent((type): AnyFold => {
     // The folds of `agg.all` share each value. Ours never change one, but this fold may.
     const own = (value: unknown): V => (typeof value === "object" ? type.copy(value) : value) as V;
     return {
-      state: fold.state,
-      result: fold.result,
+      state,
+      result,
       stateBytes: fold.stateBytes,
       start: (value) => fold.start(own(value)),
       add: (state: S, value) => fold.add(state, own(value)),

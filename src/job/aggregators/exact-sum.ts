@@ -1,6 +1,9 @@
 // Sums of doubles with no rounding until the end, so that the order of the terms cannot show in the result.
 // The method is Shewchuk's: "Adaptive Precision Floating-Point Arithmetic and Fast Robust Geometric Predicates".
+
+import { SUM } from "../../kernels/layout.ts";
 import type { Codec } from "../../types/type.ts";
+import { type Cells, readCell, writeCell } from "./cells.ts";
 import { Dyadic } from "./dyadic.ts";
 
 /** Terms from here on could overflow a partial sum. They are integers, so a bigint holds them. */
@@ -13,10 +16,12 @@ export class ExactSum {
   /** Doubles whose bits do not overlap, smallest first. */
   readonly partials: number[] = [];
   huge = 0n;
+  hasBigints = false;
   /** The sum of the infinite and NaN terms. -0, the neutral double, while every term so far was -0. */
   special = -0;
 
   add(term: number | bigint): this {
+    this.hasBigints ||= typeof term === "bigint";
     if (typeof term === "bigint") this.#addHuge(term);
     else if (term === 0 || !Number.isFinite(term)) this.special += term;
     else this.#addFinite(term);
@@ -52,6 +57,7 @@ export class ExactSum {
     for (const partial of other.partials) this.#addFinite(partial);
     if (other.huge !== 0n) this.huge += other.huge;
     this.special += other.special;
+    this.hasBigints ||= other.hasBigints;
     return this;
   }
 
@@ -91,12 +97,38 @@ export const exactSum: Codec<ExactSum> = {
     for (const partial of sum.partials) out.float64(partial);
     wideInteger.write(sum.huge, out);
     out.float32(sum.special);
+    out.byte(Number(sum.hasBigints));
   },
   read(input) {
     const sum = new ExactSum();
     for (let count = input.vlong(); count > 0; count--) sum.partials.push(input.float64());
     sum.huge = wideInteger.read(input);
     sum.special = input.float32();
+    sum.hasBigints = input.byte() === 1;
     return sum;
   },
+};
+
+/** A cell of this many bits can take millions of terms. */
+const LIMB = 2 ** 30;
+const FINEST = LIMB ** 3;
+
+/** A double as four integers: its ones, and three steps of 30 bits below them. That holds any from 2^-38 to 2^53. */
+export const exactSumCells: Cells<number, ExactSum> = {
+  codes: [SUM, SUM, SUM, SUM],
+  sources: [],
+  fits: (term) => Math.abs(term) <= Number.MAX_SAFE_INTEGER && Number.isInteger(term * FINEST) && !Object.is(term, -0),
+  write(term, out) {
+    for (let rest = term, limbs = 4; limbs > 0; limbs--) {
+      const limb = Math.trunc(rest);
+      writeCell(limb, out);
+      rest = (rest - limb) * LIMB;
+    }
+  },
+  read(input) {
+    const sum = new ExactSum();
+    for (let unit = 1; unit * FINEST >= 1; unit /= LIMB) sum.add(readCell(input) * unit + 0);
+    return sum;
+  },
+  printed: undefined,
 };

@@ -4,6 +4,7 @@ import type { Type } from "../../types/type.ts";
 import type { Aggregator, Fold, SameAsValue } from "./aggregator.ts";
 import { oneCell, withCells } from "./cells.ts";
 import { decimalExtreme } from "./decimals.ts";
+import { anyPresent, dynamicExtreme } from "./dynamic.ts";
 import { ofPresent } from "./missing.ts";
 import { isDecimal, isFloating, isInteger, nearestDate, overDates } from "./numeric.ts";
 import { NUMBER_BYTES } from "./state-bytes.ts";
@@ -23,6 +24,7 @@ function picking<V>(type: Type<V>, pick: (best: V, other: V) => V): Fold<V, V, V
 
 function extreme(sign: 1 | -1, pickInteger: (a: number, b: number) => number): Aggregator<unknown, SameAsValue> {
   return ofPresent((type) => {
+    if (type === anyPresent) return dynamicExtreme(sign);
     const code = sign > 0 ? MAX : MIN;
     if (type.shape.kind === "date") {
       const dates = overDates(picking(t.long, pickInteger), t.date, nearestDate);

@@ -1,8 +1,10 @@
 import { preview, UsageError } from "../../errors.ts";
+import { anyValue } from "../../types/dynamic.ts";
 import type { Type } from "../../types/type.ts";
 import { optional } from "../../types/wrappers.ts";
 import { type Aggregator, isAggregator, type Result, type ResultRule } from "./aggregator.ts";
 import { type CellSource, cellsOf, withCells } from "./cells.ts";
+import { anyPresent } from "./dynamic.ts";
 import { feedOf, withFeed } from "./feeds.ts";
 import { type AnyFold, presentType } from "./missing.ts";
 import { ascending } from "./numeric.ts";
@@ -15,6 +17,7 @@ export interface OfField<Name extends string, Rule extends ResultRule> extends R
 
 /** The type of a struct's field, or a UsageError. */
 export function fieldType(aggregator: string, type: Type<unknown>, name: string): Type<unknown> {
+  if (type === anyPresent) return anyValue;
   const { shape } = ascending(type);
   const found = shape.kind === "struct" ? shape.fields.find(([field]) => field === name) : undefined;
   if (found) return found[1];
@@ -44,12 +47,13 @@ export function field<Name extends string, V, Rule extends ResultRule>(
 ): NoInfer<Aggregator<{ readonly [_ in Name]: V } | null, OfField<Name, Rule>>> {
   const part = `agg.field(${JSON.stringify(name)})`;
   checkAggregator(part, aggregator);
-  const pick = (row: unknown): unknown => (row === null ? null : (row as Record<string, unknown>)[name]);
+  const pick = (row: unknown): unknown =>
+    row === null || row === undefined ? row : ((row as Record<string, unknown>)[name] ?? null);
   return {
     foldOf(type) {
       const struct = presentType(type);
       const own = fieldType("field", struct, name);
-      const fold = inPart(part, () => aggregator.foldOf(struct === type ? own : optional(own)));
+      const fold = inPart(part, () => aggregator.foldOf(struct === type || own === anyValue ? own : optional(own)));
       const [cells, feed] = [cellsOf(fold), feedOf(fold)];
       const within = (sources: readonly CellSource[]): CellSource[] =>
         sources.map(({ step, path }) => ({ step, path: [name, ...path] }));

@@ -2,11 +2,12 @@ import { CELL_PRESENT, CELL_VALUE, SUM } from "../../kernels/layout.ts";
 import type { Decimal } from "../../types/decimal.ts";
 import { t } from "../../types/index.ts";
 import type { Aggregator, Fold, ResultRule } from "./aggregator.ts";
-import { readCell, withCells, writeCell } from "./cells.ts";
+import { type Cells, readCell, withCells, writeCell } from "./cells.ts";
 import { decimalMean } from "./decimals.ts";
 import { Dyadic } from "./dyadic.ts";
-import { EXACT_SUM_BYTES, ExactSum, exactSum } from "./exact-sum.ts";
-import { ofPresent } from "./missing.ts";
+import { anyNumber } from "./dynamic.ts";
+import { EXACT_SUM_BYTES, ExactSum, exactSum, exactSumCells } from "./exact-sum.ts";
+import { ofPresentNumbers } from "./missing.ts";
 import {
   ascending,
   type Between,
@@ -94,12 +95,25 @@ function withMeanCells<V, R>(fold: Fold<V, Counted<Total>, R>, integerOf: (value
   });
 }
 
+const countedDoubles: Cells<Numeric, Counted<ExactSum>> = {
+  codes: [SUM, ...exactSumCells.codes],
+  sources: [{ step: CELL_PRESENT, path: [] }],
+  fits: (value) => exactSumCells.fits!(value as number),
+  write(value, out) {
+    writeCell(1, out);
+    exactSumCells.write(value as number, out);
+  },
+  read: (input) => ({ count: readCell(input), sum: exactSumCells.read(input) }),
+  printed: undefined,
+};
+
 /** The double nearest to the true mean. The mean of dates is a date, and that of Decimals a Decimal. */
 export function mean(): Aggregator<Numeric | Decimal | Date | null, BetweenValues> {
-  return ofPresent((given) => {
+  return ofPresentNumbers("mean", (given) => {
     const type = ascending(given);
     if (isDecimal(type)) return decimalMean(type);
     if (type.shape.kind === "date") return withMeanCells(overDates(meanBy(integers), t.date, nearestDate), Number);
+    if (type === anyNumber) return withCells(meanBy(doubles), countedDoubles);
     if (isFloating(numeric("mean", given, "numbers or dates"))) return meanBy(doubles);
     return isInteger(type) ? withMeanCells(meanBy(integers), Number) : meanBy(integers);
   });

@@ -1,9 +1,10 @@
 // A missing value of `t.optional` is no value, as in SQL. Folds are written for present values, and adapted here.
-
+import { anyValue } from "../../types/dynamic.ts";
 import type { Type } from "../../types/type.ts";
 import { desc, optional } from "../../types/wrappers.ts";
 import type { Aggregator, Fold, ResultRule } from "./aggregator.ts";
 import { cellsOf, cellsOfPresent, withCells } from "./cells.ts";
+import { anyPresent, byFamily } from "./dynamic.ts";
 import { feedOf, feedOfPresent, withFeed } from "./feeds.ts";
 import { boxed } from "./state-bytes.ts";
 
@@ -14,6 +15,7 @@ const NONE = Symbol("none");
 
 /** The type of the values that are not missing: `type` itself, if none can be. */
 export function presentType(type: Type<unknown>): Type<unknown> {
+  if (type === anyValue) return anyPresent;
   const { shape } = type;
   if (shape.kind === "optional") return presentType(shape.item);
   if (shape.kind !== "desc") return type;
@@ -34,6 +36,17 @@ export function ofPresent<V, Rule extends ResultRule>(
   };
 }
 
+/** `ofPresent` for an aggregator that does arithmetic, and so has a fold for each kind of number. */
+export function ofPresentNumbers<V, Rule extends ResultRule>(
+  name: string,
+  foldOf: (type: Type<unknown>) => AnyFold,
+): Aggregator<V, Rule> {
+  return ofPresent((type) => (type === anyPresent ? byFamily(name, foldOf) : foldOf(type)));
+}
+
+/** Only a flow gives undefined: as the one value of a dataset that has none. */
+const isMissing = (value: unknown): boolean => value === null || value === undefined;
+
 function skippingMissing(fold: AnyFold, ofNone: (() => unknown) | undefined): AnyFold {
   const cells = cellsOf(fold);
   const skipping: AnyFold = {
@@ -46,7 +59,7 @@ function skippingMissing(fold: AnyFold, ofNone: (() => unknown) | undefined): An
     },
     result: ofNone || fold.result.shape.kind === "optional" ? fold.result : optional(fold.result),
     stateBytes: fold.stateBytes && boxed(fold.stateBytes),
-    start: (value) => (value === null ? NONE : fold.start(value)),
+    start: (value) => (isMissing(value) ? NONE : fold.start(value)),
     add(state, value) {
       if (value === null) return state;
       return state === NONE ? fold.start(value) : fold.add(state, value);

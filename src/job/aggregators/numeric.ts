@@ -4,6 +4,7 @@ import { UsageError } from "../../errors.ts";
 import type { Decimal } from "../../types/decimal.ts";
 import type { Type } from "../../types/type.ts";
 import type { Fold } from "./aggregator.ts";
+import { anyNumber } from "./dynamic.ts";
 
 export type Numeric = number | bigint;
 
@@ -11,8 +12,8 @@ export function isInteger({ shape: { kind } }: Type<unknown>): boolean {
   return kind === "int" || kind === "vint" || kind === "long" || kind === "vlong";
 }
 
-export function isFloating({ shape: { kind } }: Type<unknown>): boolean {
-  return kind === "float" || kind === "double";
+export function isFloating(type: Type<unknown>): boolean {
+  return type.shape.kind === "float" || type.shape.kind === "double" || type === anyNumber;
 }
 
 export function isDecimal(type: Type<unknown>): type is Type<Decimal> {

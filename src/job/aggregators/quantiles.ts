@@ -11,7 +11,7 @@ import { type Bag, bagFold, type Sorted } from "./bag.ts";
 import { Dyadic } from "./dyadic.ts";
 import { numberFeed, withFeed } from "./feeds.ts";
 import type { BetweenValues } from "./mean.ts";
-import { ofPresent } from "./missing.ts";
+import { ofPresentNumbers } from "./missing.ts";
 import { ascending, type Between, isDecimal, type Numeric, nearestDate, numeric, overDates } from "./numeric.ts";
 
 type ListBetween<V> = V extends null ? null : Between<V>[];
@@ -83,7 +83,7 @@ const LIST: Layout = { type: (item) => t.list(item), value: (items) => items };
 
 function ranking<V, Rule extends ResultRule>(name: string, qs: readonly number[], layout: Layout): Aggregator<V, Rule> {
   const fractions = qs.map((q) => decimal(name, q));
-  return ofPresent((type) => {
+  return ofPresentNumbers(name, (type) => {
     const plain = ascending(type);
     if (isDecimal(plain)) {
       const bare = bagFold(bareDecimal, "needed", layout.type(plain), (values) =>

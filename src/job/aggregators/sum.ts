@@ -5,8 +5,9 @@ import type { Codec, Type } from "../../types/type.ts";
 import type { Aggregator, Fold, SameAsValue } from "./aggregator.ts";
 import { oneCell, withCells } from "./cells.ts";
 import { decimalSum } from "./decimals.ts";
-import { EXACT_SUM_BYTES, ExactSum, exactSum, wideInteger } from "./exact-sum.ts";
-import { ofPresent } from "./missing.ts";
+import { anyNumber } from "./dynamic.ts";
+import { EXACT_SUM_BYTES, ExactSum, exactSum, exactSumCells, wideInteger } from "./exact-sum.ts";
+import { ofPresentNumbers } from "./missing.ts";
 import { ascending, isFloating, numeric } from "./numeric.ts";
 import { NUMBER_BYTES } from "./state-bytes.ts";
 
@@ -55,23 +56,32 @@ function integerSum(type: Type<Total>): Fold<Total, Total, Total> {
   return withCells(fold, wide ? undefined : oneCell(SUM, type, (value) => value as number));
 }
 
-function floatingSum(type: Type<number>): Fold<number, ExactSum, number> {
-  return {
+/** Where some terms are bigints, so is a sum that is whole. */
+function totalOf(sum: ExactSum): Total {
+  if (!sum.hasBigints || !Number.isFinite(sum.special)) return sum.rounded();
+  const { units, exponent } = sum.exact();
+  const whole = units << BigInt(exponent);
+  return whole << BigInt(-exponent) === units ? whole : sum.rounded();
+}
+
+function floatingSum(type: Type<Total>): Fold<number, ExactSum, Total> {
+  const fold: Fold<number, ExactSum, Total> = {
     state: exactSum,
     result: type,
     stateBytes: EXACT_SUM_BYTES,
     start: (value) => new ExactSum().add(value),
     add: (sum, value) => sum.add(value),
     merge: (sum, other) => sum.merge(other),
-    finish: (sum) => sum.rounded(),
+    finish: totalOf,
   };
+  return withCells(fold, type === anyNumber ? exactSumCells : undefined);
 }
 
 /** The sum, in the type of the values. Doubles are added exactly and rounded once. */
 export function sum(): Aggregator<number | bigint | Decimal | null, SameAsValue> {
-  return ofPresent((given) => {
+  return ofPresentNumbers("sum", (given) => {
     if (ascending(given).shape.kind === "decimal") return decimalSum(ascending(given) as Type<Decimal>);
     const type = numeric("sum", given);
-    return isFloating(type) ? floatingSum(type as Type<number>) : integerSum(type);
+    return isFloating(type) ? floatingSum(type) : integerSum(type);
   });
 }

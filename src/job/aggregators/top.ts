@@ -1,8 +1,10 @@
 import { preview, UsageError, ValueError } from "../../errors.ts";
+import { anyValue } from "../../types/dynamic.ts";
 import { t } from "../../types/index.ts";
 import type { Type } from "../../types/type.ts";
 import type { Aggregator, Fold, ResultRule } from "./aggregator.ts";
 import { readValues, writeValues } from "./bag.ts";
+import { anyPresent } from "./dynamic.ts";
 import { fieldType } from "./field.ts";
 import { ofPresent, presentType } from "./missing.ts";
 
@@ -43,10 +45,11 @@ interface Leaders<T> {
 function rankingOf(name: string, type: Type<unknown>, sign: 1 | -1, by: string | undefined): Ranking<unknown> {
   if (by === undefined) return { compare: (a, b) => sign * type.compare(a, b), competes: () => true };
   const field = fieldType(name, type, by);
+  const order = field === anyValue ? anyPresent : field;
   const required = presentType(field) === field;
   const ranking: Ranking<Record<string, unknown>> = {
-    compare: (a, b) => sign * field.compare(a[by], b[by]),
-    competes: (value) => required || value[by] !== null,
+    compare: (a, b) => sign * order.compare(a[by], b[by]),
+    competes: (value) => required || (value[by] ?? null) !== null,
   };
   return ranking;
 }

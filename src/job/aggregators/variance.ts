@@ -9,7 +9,7 @@ import type { Aggregator, Fold, ResultRule } from "./aggregator.ts";
 import { decimalSpread } from "./decimals.ts";
 import { Dyadic } from "./dyadic.ts";
 import { EXACT_SUM_BYTES, ExactSum, exactSum, wideInteger } from "./exact-sum.ts";
-import { ofPresent } from "./missing.ts";
+import { ofPresentNumbers } from "./missing.ts";
 import { ascending, type Numeric, numeric } from "./numeric.ts";
 import { NUMBER_BYTES, objectBytes } from "./state-bytes.ts";
 
@@ -112,7 +112,7 @@ function spread<B extends Basis>(
       return round(state.scatter(), BigInt(state.count) * BigInt(freedom));
     },
   };
-  return ofPresent((type) => {
+  return ofPresentNumbers(name, (type) => {
     if (ascending(type).shape.kind === "decimal") return decimalSpread(name, basis === "sample");
     numeric(name, type);
     return fold;

@@ -56,13 +56,18 @@ function tenTo(power: usize): f64 {
   return load<f64>(TENS + power * 8);
 }
 
+// 0F0F..., 00FF00FF... and 0000FFFF0000FFFF, which a double cannot spell.
+const LOW_HALVES: u64 = u64.MAX_VALUE / 17;
+const EVEN_BYTES: u64 = u64.MAX_VALUE / 257;
+const EVEN_PAIRS: u64 = u64.MAX_VALUE / 65_537;
+
 /** The number that up to eight digits spell, with no branch on how many they are. */
 function eightDigits(at: usize, count: usize): u64 {
   // The first digit is the lowest byte. Shifting drops what follows the last, and puts zeros before the first.
   const unused = u64(8 - count) * 4;
-  const digits = ((load<u64>(at) & 0x0f0f0f0f0f0f0f0f) << unused) << unused;
-  const twos = (digits * 10 + (digits >>> 8)) & 0x00ff00ff00ff00ff;
-  const fours = (twos * 100 + (twos >>> 16)) & 0x0000ffff0000ffff;
+  const digits = ((load<u64>(at) & LOW_HALVES) << unused) << unused;
+  const twos = (digits * 10 + (digits >>> 8)) & EVEN_BYTES;
+  const fours = (twos * 100 + (twos >>> 16)) & EVEN_PAIRS;
   return (fours * 10_000 + (fours >>> 32)) & 0xffffffff;
 }
 

@@ -14,6 +14,7 @@ const AFTER_ROWS = 2;
 /** Writes the rows without what stands before them. */
 const output: OutputFormat<Uint8Array, number> = {
   joinable: true,
+  resultOf: (key, start) => [key.subarray(start), null],
   open(part, _types, conf) {
     const lines = exactOutput.open(part, { key: t.rawText, value: t.null }, conf);
     return {

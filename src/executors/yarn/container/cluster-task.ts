@@ -18,7 +18,7 @@ import { readFailure } from "../../../task/input-failure.ts";
 import { settled } from "../../../task/isolation.ts";
 import type { MapInput } from "../../../task/map-input.ts";
 import type { StepPlan } from "../../../task/plan.ts";
-import { encodingOf } from "../../../task/plan.ts";
+import { encodingOf, type Shared } from "../../../task/plan.ts";
 import type { TaskProgress } from "../../../task/progress.ts";
 import { taskName } from "../../../task/task.ts";
 import type { TaskHooks } from "../../../task/task-runner.ts";
@@ -105,7 +105,10 @@ export class ClusterTask {
 
     this.#name = taskName({ kind: "map", index }, plan);
     const splits = map.piped ? map.splits : await this.#fetchedSplits(map, plan);
-    const fromPipe = ({ source }: MapInput) => pipedInput(source, splits[0]!, this.#cluster, this.#progress.advance);
+    const fromPipe = ({ source }: MapInput) => ({
+      ...pipedInput(source, splits[0]!, this.#cluster, this.#progress.advance),
+      isPiped: true,
+    });
     const work = { kind: sampling ? "sample" : "map", source: map.source, splits, bounds } as const;
     const report = await this.#perform(plan, index, work, map.piped ? { input: fromPipe } : {});
     const space = { ...this.#setup.budget, arena: new Arena(), store: new RunStore(local, this.#scratch, "sent") };
@@ -173,6 +176,13 @@ export class ClusterTask {
     await this.#handIn({ reports, sample: sampler?.sample() });
   }
 
+  async #fetchedSides(): Promise<Shared | undefined> {
+    const { sides } = this.#manifest;
+    if (!sides) return undefined;
+    const copies = await this.#cluster.download(sides.flat(), this.#scratch, () => this.#progress.beat());
+    return { sides: sides.map(({ length }) => copies.splice(0, length)) };
+  }
+
   /** Leaves the attempt's files in the outbox. */
   async #perform(
     plan: StepPlan,
@@ -182,7 +192,8 @@ export class ClusterTask {
   ): Promise<Report> {
     const { step, outputName } = this.#manifest;
     const attemptId = this.#attemptId;
-    const attempt = { id: "task", step, index, number: Number(attemptId.split("_").at(-1)), work };
+    const shared = await this.#fetchedSides();
+    const attempt = { id: "task", step, index, number: Number(attemptId.split("_").at(-1)), work, shared };
     const outcome = await settled(
       new SharedThreadTaskRunner(this.#setup, local, hooks, this.#progress).run(plan, attempt),
     );
