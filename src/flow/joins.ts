@@ -48,26 +48,41 @@ export function joining({ operation, kind, keys }: Join): Shuffle {
   };
 }
 
+const MAX_INDEX = 2 ** 21;
+
+const isIndex = (id: unknown): id is number => typeof id === "number" && (id & (MAX_INDEX - 1)) === id;
+
 /** The right records by their keys. Most keys have one, which needs no list. */
 class Table {
+  /** Ids are most often small integers, and an array finds one in a third of the time. */
+  readonly #ofIndexes: unknown[] = [];
   readonly #ofStrings = new Map<unknown, unknown>();
   /** Numbers as they are, and any other key as its bytes in a string. */
   readonly #ofOthers = new Map<unknown, unknown>();
   readonly #bytes = new ByteWriter();
 
   add(key: unknown, record: unknown): void {
-    const [map, id] = typeof key === "string" ? [this.#ofStrings, key] : [this.#ofOthers, this.#idOf(key)];
-    const known = map.get(id);
-    if (known instanceof Several) known.records.push(record);
-    else map.set(id, known === undefined ? record : new Several([known, record]));
+    const known = this.get(key);
+    if (known instanceof Several) return void known.records.push(record);
+    const entry = known === undefined ? record : new Several([known, record]);
+    const id = typeof key === "string" ? undefined : this.#idOf(key);
+    if (isIndex(id)) {
+      while (this.#ofIndexes.length <= id) this.#ofIndexes.push(undefined);
+      this.#ofIndexes[id] = entry;
+    } else {
+      (id === undefined ? this.#ofStrings : this.#ofOthers).set(id ?? key, entry);
+    }
   }
 
   get(key: unknown): unknown {
-    return typeof key === "string" ? this.#ofStrings.get(key) : this.#ofOthers.get(this.#idOf(key));
+    if (typeof key === "string") return this.#ofStrings.get(key);
+    const id = this.#idOf(key);
+    return isIndex(id) ? this.#ofIndexes[id] : this.#ofOthers.get(id);
   }
 
   #idOf(key: unknown): unknown {
-    const number = key instanceof Decimal ? key.value : typeof key === "bigint" ? Number(key) : key;
+    const number =
+      typeof key === "number" ? key : typeof key === "bigint" ? Number(key) : key instanceof Decimal && key.value;
     if (typeof number === "number" && Math.abs(number) <= Number.MAX_SAFE_INTEGER) return number;
     this.#bytes.length = 0;
     anyKey.writeKey(key, this.#bytes);

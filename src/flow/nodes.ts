@@ -32,6 +32,8 @@ export interface Shuffle {
   /** Reads the start of a key, if keys with different bytes make one group. */
   readonly group?: Type<unknown>;
   readonly aggregator?: Aggregator<unknown>;
+  /** Set if its records are just the keys with the aggregator's results. */
+  readonly givesPairs?: boolean;
   /** Set if one task must see every key. */
   readonly single?: boolean;
   /** Makes the pairs of a record. With two parents, the second one's values come first in a group. */

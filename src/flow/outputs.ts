@@ -1,8 +1,7 @@
 // The end of a step whose records go in the output.
+
 import { preview, ValueError } from "../errors.ts";
 import { nothing as noOutput } from "../formats/text/null-output.ts";
-import { RAGGED_KEY } from "../formats/text/separators.ts";
-import { text } from "../formats/text/text-output.ts";
 import type { OutputFormat } from "../job/output-format.ts";
 import { nothing } from "../types/constants.ts";
 import { anyValue } from "../types/dynamic.ts";
@@ -11,6 +10,7 @@ import { kindOf, OBJECT } from "../types/kinds.ts";
 import type { Properties } from "../types/layouts.ts";
 import type { Ending } from "./chains.ts";
 import { type Holding, hold } from "./held.ts";
+import { lines } from "./lines.ts";
 import type { Node, Push } from "./nodes.ts";
 import { type Call, failed } from "./operation.ts";
 import type { Scope } from "./scope.ts";
@@ -33,7 +33,7 @@ export function writing(target: Target, folder: string | undefined, first: Node 
   const { operation, partitionBy } = target;
   /** A thread runs one task at a time. */
   let firstRecord: unknown;
-  const given = target.format ?? lines();
+  const given = target.format ?? lines;
   const format = given.table ? withColumns(given, () => firstRecord) : given;
   const holding: Holding<unknown[]> | undefined = first && {
     operation,
@@ -76,34 +76,6 @@ export function writing(target: Target, folder: string | undefined, first: Node 
       };
     },
   };
-}
-
-/** The default output. */
-function lines(): OutputFormat {
-  const plain = text();
-  const open: OutputFormat["open"] = (part, types, conf) => {
-    const writer = plain.open(part, types, conf);
-    const isRagged = conf.getBoolean(RAGGED_KEY);
-    return {
-      write(key, record) {
-        if (Array.isArray(record) && !isRagged) checkColumns(record);
-        writer.write(key, record);
-      },
-      close: () => writer.close(),
-    };
-  };
-  return { ...plain, open };
-}
-
-function checkColumns(items: readonly unknown[]): void {
-  for (let i = 0; i < items.length - 1; i++) {
-    const item = items[i];
-    if (typeof item !== "string" || !item.includes("\t")) continue;
-    throw new ValueError(
-      `${preview(item)} holds a tab, which would shift the columns after it. Use to(write.jsonl()) or to(write.csv()), ` +
-        `or allow it with -D ${RAGGED_KEY}=true`,
-    );
-  }
 }
 
 function checkedKeys(keys: unknown): Properties {

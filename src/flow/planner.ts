@@ -2,6 +2,7 @@
 //
 // Each node becomes a pass. An operation is fused onto its parent's pass whenever it can be. When it cannot, that pass is
 // closed into a step that stores its records, and a new one starts from them. So steps come out in an order that can run.
+import { nothing as noOutput } from "../formats/text/null-output.ts";
 import type { LoopCheck } from "../job/flow-step.ts";
 import type { AnySpec, Wishes } from "../job/job.ts";
 import { checking, type Ending, storing } from "./chains.ts";
@@ -23,7 +24,10 @@ export interface Graph {
 export function planFlow(graph: Graph, wishes: Wishes | undefined): AnySpec[] {
   const planner = new Planner(graph, wishes?.reducers || undefined);
   for (const [folder, target] of graph.targets) {
-    planner.write(wishes?.asValues ? { operation: target.operation, node: target.node } : target, folder);
+    planner.write(
+      wishes?.asValues ? { operation: target.operation, node: target.node, format: noOutput() } : target,
+      folder,
+    );
   }
   return planner.steps;
 }

@@ -140,6 +140,7 @@ export function aggregating(operation: Call, aggregator: Aggregator<unknown>, ke
     operation,
     key: spelledKey,
     group: anyKey,
+    givesPairs: true,
     value: toValue ? anyValue : nothing,
     aggregator,
     emitter: (emit) =>

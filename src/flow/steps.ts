@@ -1,7 +1,9 @@
 // Makes an ordinary step of a pass: the operations that are fused before a shuffle, and those after it.
+
 import type { FlowStep, Operation } from "../job/flow-step.ts";
 import type { AnySpec, Edge } from "../job/job.ts";
 import { type Chain, ChainMapper, ChainReducer, type Ending, emitting, type Reading } from "./chains.ts";
+import { lines, pairLines } from "./lines.ts";
 import type { Node, Shuffle, Transform } from "./nodes.ts";
 
 /** Records from one input or one earlier step, with what has been fused onto them. */
@@ -96,7 +98,7 @@ export function stepOf(
     }
   };
   const { key, value, group, aggregator, single = false } = shuffle;
-  return {
+  const step: AnySpec = {
     key,
     value,
     reduce: aggregator ?? reducer,
@@ -109,4 +111,6 @@ export function stepOf(
     leadingInput: parents.length > 1 ? SIDE_NAMES[1] : undefined,
     flow: { ...common, group, afterReduce: aggregator && reducer },
   };
+  const isPrinted = shuffle.givesPairs && pass.transforms.length === 0 && output === lines;
+  return isPrinted ? { ...step, outputKey: key, output: pairLines, flow: { ...common, group } } : step;
 }

@@ -51,7 +51,24 @@ export const PRINT_DECIMAL_SUM = 7;
 export const PRINT_LABEL = 8;
 /** Prints nothing, but leaves the line to JavaScript if the cell is 0. */
 export const PRINT_UNLESS_ZERO = 9;
+/** A key without a declared type, if it is a string or an integer. The argument is that of PRINT_KEY. */
+export const PRINT_ANY_KEY = 10;
+/** Two cells that are the least and the greatest of some numbers or dates. In JSON, a date has quotes. */
+export const PRINT_LEAST = 11;
+export const PRINT_GREATEST = 12;
+export const IN_JSON = 16;
+/** The four cells of a sum of doubles, if it is whole. */
+export const PRINT_WHOLE_SUM = 13;
 export const BILLION = 1_000_000_000;
+
+// In a cell of a value without a declared type, a number stands for itself, and a date lies far above every number.
+// These are the powers of two.
+export const NUMBER_BITS = 50;
+export const DATE_BIT = 52;
+
+// Two of the kinds that such a key starts with: see ../types/dynamic-keys.ts.
+export const NUMBER_KIND = 4;
+export const STRING_KIND = 8;
 
 // The marks in the key of a label, whose layout is in ../types/label.ts.
 export const LABEL_EMPTY = 0x00;

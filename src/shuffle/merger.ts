@@ -101,7 +101,7 @@ export class Merger implements Cursor, SortedPairs {
     this.position++;
   }
 
-  /** Replaces the batch with one that has at least a pair. The mark after its last says whether that key goes on. */
+  /** Replaces the batch with one that has at least a pair. The key and the mark after its last are the next pair's. */
   nextBatch(): boolean {
     const { batch } = this;
     const heap = this.#heap;
@@ -118,7 +118,10 @@ export class Merger implements Cursor, SortedPairs {
       this.folded += heap.result(2);
       this.#carrying = !this.#ended && count > 0;
       batch.count = count - Number(this.#carrying);
-      if (!this.#carrying) batch.setMark(count, 0);
+      if (!this.#carrying) {
+        batch.setMark(count, 0);
+        batch.setKey(count, 0, 0);
+      }
     } while (batch.count === 0);
     return true;
   }

@@ -5,6 +5,7 @@ import type { PrintedCell } from "../job/aggregators/cells.ts";
 import type { Context } from "../job/context.ts";
 import type { Merger } from "../shuffle/merger.ts";
 import { ByteReader } from "../types/byte-reader.ts";
+import { anyValue } from "../types/dynamic.ts";
 import { t } from "../types/index.ts";
 import { type Callback, isThenable, withCallback } from "./callbacks.ts";
 import { blamed, jobFailure } from "./failure.ts";
@@ -83,7 +84,8 @@ function bulkWriter(
 ): (() => void) | undefined {
   const { plan, records, progress } = task;
   const sameKeys = plan.keys.type === sink.types.key || keysStayBytes(task, sink);
-  if (!sink.emitPairs || !sameKeys || plan.group || !plan.keys.type.byteOrdered) return undefined;
+  // The kernels know the groups of a flow.
+  if (!sink.emitPairs || !sameKeys || plan.spec.groupBy || !plan.keys.type.byteOrdered) return undefined;
   return () => {
     while (merger.peek()) {
       const before = merger.position;
@@ -99,7 +101,7 @@ function aggregate(task: Task, merger: Merger, groups: Groups, sink: ResultSink)
   const fold = task.plan.fold!;
   const { keyBytes } = groups;
   const undecoded = keysStayBytes(task, sink);
-  const cells = sink.types.value === fold.result ? fold.cells?.printed : undefined;
+  const cells = sink.types.value === fold.result || sink.types.value === anyValue ? fold.cells?.printed : undefined;
   const writeInBulk = cells && bulkWriter(task, merger, sink, cells);
   try {
     for (writeInBulk?.(); groups.next(); writeInBulk?.()) {

@@ -10,6 +10,7 @@
 //
 // A key that is to descend has every bit inverted. So equal keys have the same bytes, which do not tell 1 from 1n or
 // keep the order of properties.
+
 import { ValueError } from "../errors.ts";
 import type { ByteReader } from "./byte-reader.ts";
 import { ByteWriter } from "./byte-writer.ts";
@@ -18,7 +19,7 @@ import { Decimal } from "./decimal.ts";
 import { bareDecimal } from "./decimals.ts";
 import { anyValue, copyValue } from "./dynamic.ts";
 import { date } from "./integers.ts";
-import { ARRAY, BYTES, DATE, DECIMAL, FALSE, kindOf, NULL, NUMBER, OBJECT, STRING, TRUE } from "./kinds.ts";
+import { ANY_KEY, ARRAY, BYTES, DATE, DECIMAL, FALSE, kindOf, NULL, NUMBER, OBJECT, STRING, TRUE } from "./kinds.ts";
 import { Layout, type Properties } from "./layouts.ts";
 import { bytes } from "./strings.ts";
 import type { Type } from "./type.ts";
@@ -59,13 +60,25 @@ export function writeKey(key: unknown, out: ByteWriter, depth = 0): boolean {
 }
 
 function writeString(key: string, out: ByteWriter): boolean {
-  out.byte(STRING);
-  const start = out.length;
-  out.utf8(key);
-  out.byte(END);
-  const { bytes, length } = out;
-  for (let i = start; i < length - 1; i++) bytes[i]!++;
+  const start = out.extend(key.length + 2) + 1;
+  const { bytes } = out;
+  let units = 0;
+  for (let i = 0; i < key.length; i++) {
+    const unit = key.charCodeAt(i);
+    units |= unit;
+    bytes[start + i] = unit + 1;
+  }
+  bytes[start - 1] = STRING;
+  bytes[start + key.length] = END;
+  if (units >= 0x80) rewriteAsUtf8(key, out, start);
   return true;
+}
+
+function rewriteAsUtf8(key: string, out: ByteWriter, start: number): void {
+  out.length = start;
+  out.utf8(key);
+  for (let i = start; i < out.length; i++) out.bytes[i]!++;
+  out.byte(END);
 }
 
 function writeNumber(key: number, out: ByteWriter): boolean {
@@ -120,9 +133,15 @@ export function readKey(input: ByteReader): unknown {
 }
 
 function readString(input: ByteReader): string {
+  const { bytes, position, end } = input;
+  let length = 0;
+  while (position + length < end && bytes[position + length] !== END) length++;
+  input.skip(length + 1);
   scratch.length = 0;
-  for (let byte = input.byte(); byte !== END; byte = input.byte()) scratch.byte(byte - 1);
-  return scratch.bytes.toString("utf8", 0, scratch.length);
+  scratch.reserve(length);
+  const text = scratch.bytes;
+  for (let i = 0; i < length; i++) text[i] = bytes[position + i]! - 1;
+  return text.toString("utf8", 0, length);
 }
 
 function readNumber(input: ByteReader): number | Decimal {
@@ -174,7 +193,7 @@ export function keyType<K>(own: Pick<Type<K>, "name" | "writeKey" | "readKey">):
 }
 
 export const anyKey: Type<unknown> = keyType({
-  name: "any key",
+  name: ANY_KEY,
   writeKey: (key, out) => void writeKey(key, out),
   readKey,
 });

@@ -97,5 +97,11 @@ export const anyValue: Type<unknown> = valueType({
   copy: (value) => copyValue(value),
   write: (value, out) => writeValue(value, out),
   read: readValue,
-  print: (value, printer) => printer.text(Array.isArray(value) ? Array.from(value, textOf).join("\t") : textOf(value)),
+  print(value, printer) {
+    if (!Array.isArray(value)) return printer.text(textOf(value));
+    for (let i = 0; i < value.length; i++) {
+      if (i > 0) printer.text("\t");
+      printer.text(textOf(value[i]));
+    }
+  },
 });

@@ -7,9 +7,9 @@ import { type Codec, misfit, type Type } from "./type.ts";
 const scratch = new ByteWriter(8);
 const scratchReader = new ByteReader();
 
-function flip(out: ByteWriter, start: number, negative: boolean): void {
-  if (negative) for (let i = start; i < out.length; i++) out.bytes[i]! ^= 0xff;
-  else out.bytes[start]! ^= 0x80;
+function flip({ view, length }: ByteWriter, start: number, negative: boolean): void {
+  view.setInt32(start, view.getInt32(start) ^ (negative ? -1 : 1 << 31));
+  if (negative && length > start + 4) view.setInt32(start + 4, ~view.getInt32(start + 4));
 }
 
 function compare(a: number, b: number): number {

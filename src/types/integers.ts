@@ -1,6 +1,8 @@
 // Integers, and dates as milliseconds. Key bytes are big-endian with the sign bit flipped, so negatives come first.
+
 import type { ByteReader } from "./byte-reader.ts";
 import type { ByteWriter } from "./byte-writer.ts";
+import { isoText } from "./dates.ts";
 import { misfit, type Type } from "./type.ts";
 
 const SIGN = 1 << 31;
@@ -118,17 +120,6 @@ function asDate(value: Date): Date {
   return value;
 }
 
-const TWO_DIGITS = Array.from({ length: 100 }, (_, i) => `${i}`.padStart(2, "0"));
-
-/** `toISOString`, which goes through printf and takes several times as long. */
-function isoText(value: Date): string {
-  const year = value.getUTCFullYear();
-  if (year < 1000 || year > 9999) return value.toISOString();
-  const day = `${year}-${TWO_DIGITS[value.getUTCMonth() + 1]}-${TWO_DIGITS[value.getUTCDate()]}`;
-  const time = `${TWO_DIGITS[value.getUTCHours()]}:${TWO_DIGITS[value.getUTCMinutes()]}:${TWO_DIGITS[value.getUTCSeconds()]}`;
-  return `${day}T${time}.${`${1000 + value.getUTCMilliseconds()}`.slice(1)}Z`;
-}
-
 export const date: Type<Date> = {
   name: "t.date",
   shape: { kind: "date" },
@@ -141,5 +132,5 @@ export const date: Type<Date> = {
   readKey: (input) => new Date(readLongKey(input)),
   compare: (a, b) => a.getTime() - b.getTime(),
   hash: (value) => value.getTime() | 0,
-  print: (value, printer) => printer.text(isoText(asDate(value))),
+  print: (value, printer) => printer.text(isoText(asDate(value).getTime())),
 };

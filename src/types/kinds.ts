@@ -1,18 +1,23 @@
 // The kinds of value that need no declared type, in the order that they have as keys.
+
 import { preview, ValueError } from "../errors.ts";
+import { NUMBER_KIND, STRING_KIND } from "../kernels/layout.ts";
 import { Decimal } from "./decimal.ts";
 
 export const NULL = 1;
 export const FALSE = 2;
 export const TRUE = 3;
-export const NUMBER = 4;
+export const NUMBER = NUMBER_KIND;
 export const BIGINT = 5;
 export const DECIMAL = 6;
 export const DATE = 7;
-export const STRING = 8;
+export const STRING = STRING_KIND;
 export const BYTES = 9;
 export const ARRAY = 10;
 export const OBJECT = 11;
+
+/** The name of each type whose keys start with one of these. */
+export const ANY_KEY = "any key";
 
 /** Code that recurses over a value has stack to spare at this depth, and a value that holds itself reaches it. */
 const MAX_DEPTH = 500;

@@ -5,15 +5,17 @@ import { instructionFor } from "../../job/aggregators/cells.ts";
 import { isDecimal } from "../../job/aggregators/numeric.ts";
 import type { SortedPairs } from "../../job/output-format.ts";
 import { SCRATCH_BYTES } from "../../kernels/heap.ts";
-import { FROM_KEY, PRINT_BYTE, PRINT_END, PRINT_KEY, PRINT_LABEL } from "../../kernels/layout.ts";
+import { FROM_KEY, PRINT_ANY_KEY, PRINT_BYTE, PRINT_END, PRINT_KEY, PRINT_LABEL } from "../../kernels/layout.ts";
 import { KiB } from "../../sizes.ts";
 import { t } from "../../types/index.ts";
+import { ANY_KEY } from "../../types/kinds.ts";
 import { separatorOf } from "../../types/struct.ts";
 import type { Type } from "../../types/type.ts";
 
 /** The instructions lie at the start of the scratch region, and no line is longer than its key by more than the rest. */
 const PROGRAM_BYTES = 4 * KiB;
 const SPARE_BYTES = 4 * KiB;
+const TAB = 0x09;
 
 export interface LineLayout {
   readonly key: Type<unknown>;
@@ -26,6 +28,7 @@ export interface LineLayout {
 /** In these pieces, the number of a cell is the argument of any instruction. */
 function piecesOfKey(key: Type<unknown>, forbidden: number): PrintedCell[] | undefined {
   const { shape, byteString } = key;
+  if (key.name === ANY_KEY) return [{ instruction: PRINT_ANY_KEY, cell: (forbidden & 0xffff) | (TAB << 16) }];
   if (byteString && (shape.kind === "text" || shape.kind === "rawText")) {
     return [{ instruction: PRINT_KEY, cell: forbidden }];
   }

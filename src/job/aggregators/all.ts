@@ -1,4 +1,5 @@
 import { UsageError } from "../../errors.ts";
+import { anyValue } from "../../types/dynamic.ts";
 import { type StructOptions, struct } from "../../types/struct.ts";
 import type { Aggregator, Fold, Result, ResultRule } from "./aggregator.ts";
 import { cellsOf, joinedCells, withCells } from "./cells.ts";
@@ -75,7 +76,7 @@ export function all<P extends Parts>(parts: P, options?: StructOptions): NoInfer
       const folds = names.map((name) => inPart(label(name), () => parts[name]!.foldOf(type)));
       const cells = folds.map(cellsOf);
       const joined = cells.every((part) => part !== undefined)
-        ? joinedCells(cells, options?.separator ?? "\t")
+        ? joinedCells(cells, options?.separator ?? "\t", type === anyValue ? names : undefined)
         : undefined;
       const feeds = folds.map(feedOf);
       const feed = feeds.every((part) => part !== undefined) ? joinedFeeds(feeds) : undefined;

@@ -4,6 +4,7 @@ import {
   CELL_BYTES,
   CELL_PRESENT,
   CELL_VALUE,
+  IN_JSON,
   MAX_CELLS,
   MIN,
   PRINT_DATE,
@@ -86,20 +87,31 @@ export function oneCell<V>(
   };
 }
 
-/** The state is an array of the parts' states. */
-export function joinedCells(parts: readonly Cells<unknown, unknown>[], separator: string): Cells<unknown, unknown[]> {
+/** The state is an array of the parts' states. They print between separators, or with `names` as an object of JSON. */
+export function joinedCells(
+  parts: readonly Cells<unknown, unknown>[],
+  separator: string,
+  names?: readonly string[],
+): Cells<unknown, unknown[]> {
   const printed = parts.map(({ printed }, i) => {
     const before = parts.slice(0, i).reduce((cells, { codes }) => cells + codes.length, 0);
     const moved = printed?.map((piece) =>
-      typeof piece === "string" ? piece : { ...piece, cell: before + piece.cell },
+      typeof piece === "string"
+        ? piece
+        : { instruction: piece.instruction | (names ? IN_JSON : 0), cell: before + piece.cell },
     );
-    return moved && [...(i > 0 ? [separator] : []), ...moved];
+    if (!moved || !names) return moved && [...(i > 0 ? [separator] : []), ...moved];
+    return [`${i > 0 ? "," : "{"}${JSON.stringify(names[i])}:`, ...moved, i === parts.length - 1 ? "}" : ""];
   });
   const choosy = parts.filter(({ fits }) => fits);
+  function allFit(value: unknown): boolean {
+    for (let i = 0; i < choosy.length; i++) if (!choosy[i]!.fits!(value)) return false;
+    return true;
+  }
   return {
     codes: parts.flatMap(({ codes }) => codes),
     sources: parts.flatMap(({ sources }) => sources),
-    fits: choosy.length > 0 ? (value) => choosy.every(({ fits }) => fits!(value)) : undefined,
+    fits: choosy.length > 0 ? allFit : undefined,
     write(value, out) {
       for (const part of parts) part.write(value, out);
     },

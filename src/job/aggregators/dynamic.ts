@@ -1,6 +1,7 @@
 // Lets aggregators take values whose type is not declared, as those of a flow are. Such a value may be null.
+
 import { preview, UsageError, ValueError } from "../../errors.ts";
-import { MAX, MIN } from "../../kernels/layout.ts";
+import { DATE_BIT, MAX, MIN, NUMBER_BITS, PRINT_GREATEST, PRINT_LEAST } from "../../kernels/layout.ts";
 import { Decimal } from "../../types/decimal.ts";
 import { anyValue } from "../../types/dynamic.ts";
 import { anyKey } from "../../types/dynamic-keys.ts";
@@ -96,14 +97,12 @@ export function byFamily(name: string, foldOf: (type: Type<unknown>) => AnyFold)
       ...cells,
       fits: (value) => typeof value === "number" && (cells.fits?.(value) ?? true),
       read: (input) => ({ family: NUMBERS, state: cells.read(input) }),
-      printed: undefined,
     },
   );
 }
 
-// In a cell, a number stands for itself, and a date lies far above every number.
-const MAX_IN_CELL = 2 ** 50;
-const DATES_AROUND = 2 ** 52;
+const MAX_IN_CELL = 2 ** NUMBER_BITS;
+const DATES_AROUND = 2 ** DATE_BIT;
 
 const cellOf = (value: unknown): number =>
   typeof value === "number" ? value : (value as Date).getTime() + DATES_AROUND;
@@ -141,7 +140,7 @@ export function dynamicExtreme(sign: 1 | -1): AnyFold {
     codes: [MIN, MAX],
     sources: [],
     fits(value) {
-      const number = value instanceof Date ? value.getTime() : value;
+      const number = typeof value === "number" ? value : value instanceof Date && value.getTime();
       return typeof number === "number" && Math.abs(number) < MAX_IN_CELL && !Object.is(number, -0);
     },
     write(value, out) {
@@ -155,7 +154,7 @@ export function dynamicExtreme(sign: 1 | -1): AnyFold {
       if (least <= MAX_IN_CELL && most > MAX_IN_CELL) return pick(fromCell(least), fromCell(most));
       return fromCell(sign > 0 ? most : least);
     },
-    printed: undefined,
+    printed: [{ instruction: sign > 0 ? PRINT_GREATEST : PRINT_LEAST, cell: 0 }],
   };
   return withCells(fold, cells);
 }

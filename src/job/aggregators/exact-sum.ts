@@ -1,7 +1,6 @@
 // Sums of doubles with no rounding until the end, so that the order of the terms cannot show in the result.
 // The method is Shewchuk's: "Adaptive Precision Floating-Point Arithmetic and Fast Robust Geometric Predicates".
-
-import { SUM } from "../../kernels/layout.ts";
+import { PRINT_WHOLE_SUM, SUM } from "../../kernels/layout.ts";
 import type { Codec } from "../../types/type.ts";
 import { type Cells, readCell, writeCell } from "./cells.ts";
 import { Dyadic } from "./dyadic.ts";
@@ -130,5 +129,5 @@ export const exactSumCells: Cells<number, ExactSum> = {
     for (let unit = 1; unit * FINEST >= 1; unit /= LIMB) sum.add(readCell(input) * unit + 0);
     return sum;
   },
-  printed: undefined,
+  printed: [{ instruction: PRINT_WHOLE_SUM, cell: 0 }],
 };

@@ -5,24 +5,34 @@
 import {
   BILLION,
   CELL_BYTES,
+  DATE_BIT,
   FROM_KEY,
+  IN_JSON,
   LABEL_EMPTY,
   LABEL_NUMBER,
   LABEL_PLAIN,
   LABEL_TEXT,
+  NUMBER_BITS,
+  NUMBER_KIND,
+  PRINT_ANY_KEY,
   PRINT_BYTE,
   PRINT_DATE,
   PRINT_DECIMAL,
   PRINT_DECIMAL_SUM,
   PRINT_END,
+  PRINT_GREATEST,
   PRINT_INT,
   PRINT_KEY,
   PRINT_LABEL,
+  PRINT_LEAST,
+  PRINT_LONG,
   PRINT_UNLESS_ZERO,
+  PRINT_WHOLE_SUM,
+  STRING_KIND,
 } from "../layout";
 import { keySpan, markOf, valueSpan } from "./batch";
-import { results } from "./bytes";
-import { BACKSLASH, byteAt, COLON, MINUS, POINT, SPACE, ZERO } from "./rows";
+import { equal, results } from "./bytes";
+import { BACKSLASH, byteAt, COLON, MINUS, POINT, QUOTE, SPACE, ZERO } from "./rows";
 
 const DAY_MS: i64 = 86_400_000;
 /** The years 1000 to 9999, which have four digits and no sign. */
@@ -110,9 +120,31 @@ function printDecimal(out: usize, ones: i64, billionths: i64): usize {
   return out;
 }
 
+/** Returns where it ends, or 0 if it is no integer. */
+function printNumber(out: usize, instruction: i32, number: f64): usize {
+  return abs(number) <= f64.MAX_SAFE_INTEGER && number === trunc(number)
+    ? printWhole(out, instruction, i64(number))
+    : 0;
+}
+
+function printExtreme(out: usize, instruction: i32, inJson: bool, cell: usize): usize {
+  const limit = f64(i64(1) << NUMBER_BITS);
+  const number = load<f64>(instruction === PRINT_LEAST ? cell : cell + CELL_BYTES);
+  if (load<f64>(cell, CELL_BYTES) <= limit) return printNumber(out, PRINT_LONG, number);
+  if (load<f64>(cell) <= limit) return 0;
+  store<u8>(out, QUOTE);
+  const end = printNumber(out + usize(inJson), PRINT_DATE, number - f64(i64(1) << DATE_BIT));
+  if (end) store<u8>(end, QUOTE);
+  return end ? end + usize(inJson) : 0;
+}
+
 /** Returns where it ends, or 0. */
-function printCell(out: usize, instruction: i32, cell: usize): usize {
+function printCell(out: usize, given: i32, cell: usize): usize {
+  const instruction = given & ~IN_JSON;
   const number = load<f64>(cell);
+  if (instruction === PRINT_LEAST || instruction === PRINT_GREATEST)
+    return printExtreme(out, instruction, given !== instruction, cell);
+  if (instruction === PRINT_WHOLE_SUM && (load<f64>(cell, 8) || load<f64>(cell, 16) || load<f64>(cell, 24))) return 0;
   if (instruction === PRINT_UNLESS_ZERO) return number ? out : 0;
   if (instruction === PRINT_DECIMAL_SUM) return printDecimal(out, i64(number), i64(load<f64>(cell, CELL_BYTES)));
   if (instruction === PRINT_DECIMAL && number !== trunc(number)) {
@@ -120,9 +152,20 @@ function printCell(out: usize, instruction: i32, cell: usize): usize {
     if (abs(millionths) >= 1e15 || millionths / 1e6 !== number) return 0;
     return printDecimal(out, 0, i64(millionths) * 1000);
   }
-  return abs(number) <= f64.MAX_SAFE_INTEGER && number === trunc(number)
-    ? printWhole(out, instruction, i64(number))
-    : 0;
+  return printNumber(out, instruction, number);
+}
+
+/** `next` is the key after this one. If it starts alike, it spells the same key another way and has more of its values. */
+function printAnyKey(out: usize, key: usize, keyEnd: usize, next: usize, forbidden: u32): usize {
+  const length = keyEnd - key;
+  if (byteAt(key) === STRING_KIND) {
+    const ones = i8x16.splat(1);
+    for (let at: usize = 0; at < length - 2; at += 16) v128.store(out + at, i8x16.sub(v128.load(key + 1 + at), ones));
+    return printText(out, out, length - 2, forbidden);
+  }
+  if (byteAt(key) !== NUMBER_KIND || length !== 10 || equal(key, keyEnd, next, next + length)) return 0;
+  const bits = bswap(load<i64>(key, 1));
+  return printNumber(out, PRINT_LONG, reinterpret<f64>(bits < 0 ? bits ^ i64.MIN_VALUE : ~bits));
 }
 
 function printWhole(out: usize, instruction: i32, value: i64): usize {
@@ -143,7 +186,7 @@ function endOfLabel(key: usize, keyEnd: usize): usize {
 }
 
 /** Returns where the line ends, or 0. */
-function printLine(out: usize, program: usize, key: usize, keyEnd: usize, cells: usize): usize {
+function printLine(out: usize, program: usize, key: usize, keyEnd: usize, cells: usize, nextKey: usize): usize {
   for (; out && load<i32>(program) !== PRINT_END; program += 8) {
     const instruction = load<i32>(program);
     const argument = load<u32>(program, 4);
@@ -151,6 +194,8 @@ function printLine(out: usize, program: usize, key: usize, keyEnd: usize, cells:
       store<u8>(out++, argument);
     } else if (instruction === PRINT_KEY) {
       out = printText(out, key, keyEnd - key, argument);
+    } else if (instruction === PRINT_ANY_KEY) {
+      out = printAnyKey(out, key, keyEnd, nextKey, argument);
     } else if (instruction === PRINT_LABEL) {
       const end = endOfLabel(key, keyEnd);
       if (!end) return 0;
@@ -188,7 +233,14 @@ export function printPairs(
     if (out + keyLength > limit || (folded && markOf(batch, i + 1))) break;
     const value = valueSpan(batch, i);
     if (value.end > value.start && Number.isNaN(load<f64>(value.start))) break;
-    const end = printLine(out, program, key, key + keyLength, value.start);
+    const end = printLine(
+      out,
+      program,
+      key,
+      key + keyLength,
+      value.start,
+      keySpan(batch, i + 1).start + partitionBytes,
+    );
     if (!end) break;
     out = end;
     groups += i32(!markOf(batch, i));
