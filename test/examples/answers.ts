@@ -63,6 +63,29 @@ export const ANSWERS = {
     "warn-m-00000": lines("WARN disk is 91% full"),
   },
   "examples/stop-words.ts": onePart("box\t1", "ink\t2", "pen\t1"),
+  // u1 pauses for a second less than 30 minutes, and u2's login is at 08:05 in UTC.
+  "examples/sessions.ts": onePart(
+    "user,start,end,events",
+    "u1,2024-03-03T23:10:00.000Z,2024-03-03T23:59:59.000Z,3",
+    "u1,2024-03-11T00:00:00.000Z,2024-03-11T00:00:00.000Z,1",
+    "u2,2024-03-04T08:05:00.000Z,2024-03-04T08:15:00.000Z,2",
+    "u2,2024-03-10T12:00:00.000Z,2024-03-10T12:00:00.000Z,1",
+  ),
+  // The user u9 is unknown.
+  "examples/items-by-country.ts": onePart("country,orders,items", "UK,3,12", "US,2,5"),
+  "examples/top-products.ts": onePart("country,product,cents", "UK,pen,1200", "US,ink,900"),
+  // ln 3 is 1.09861, and ln 1.5 is 0.40547.
+  "examples/tf-idf.ts": onePart(
+    ...["blue\ta\t0.0000", "blue\tb\t0.0000", "blue\tc\t0.0000", "ink\tb\t1.0986"],
+    ...["pen\ta\t2.1972", "red\ta\t0.4055", "red\tc\t0.4055", "tape\tc\t2.1972"],
+  ),
+  // The equations give home = cart + 0.1275, cart = 0.15 + 0.425 shop, help = 0.15 + 0.425 home, and so shop = 0.7444.
+  // Its last step has no shuffle.
+  "examples/pagerank.ts": {
+    "part-m-00000": lines("cart\t0.47", "help\t0.40", "home\t0.59", "old\t0.15", "shop\t0.74"),
+  },
+  // r1 and r3 have 11 shingles each, and differ in the last.
+  "examples/near-duplicates.ts": onePart(`r1\tr3\t${10 / 12}`, "r2\tr5\t1"),
   "examples/click-depth-round.ts": onePart(
     '{"page":"cart","clicks":null,"links":["pay"]}',
     '{"page":"help","clicks":1,"links":["shop"]}',

@@ -1,4 +1,4 @@
-// Every example job, with the arguments of the command in its first comment. Paths are from the repository's root.
+// The example jobs, with the arguments of the command in its first comment. Paths are from the repository's root.
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { ROOT } from "../support/command.ts";
@@ -25,9 +25,13 @@ function caseOf(job: string): Case {
   return { job, inputs: words.slice(3, -1), flags };
 }
 
+/** Their commands name a server, so flows.test.ts runs them against one of its own. */
+export const NEED_A_SERVER = ["examples/call-service.ts"];
+
 /** Give each an output folder, since a job with named outputs cannot print them. */
 export const CASES: readonly Case[] = readdirSync(join(ROOT, "examples"))
   .sort()
   .map((name) => `examples/${name}`)
   .filter((file) => file.endsWith(".ts") && /^export default/m.test(readFileSync(join(ROOT, file), "utf8")))
+  .filter((file) => !NEED_A_SERVER.includes(file))
   .map(caseOf);

@@ -2,9 +2,9 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Configuration } from "howdah";
 import { expect, test } from "vitest";
-import { ROOT } from "../support/command.ts";
+import { howdah, ROOT } from "../support/command.ts";
 import { ANSWERS } from "./answers.ts";
-import { CASES, commandOf } from "./cases.ts";
+import { CASES, commandOf, NEED_A_SERVER } from "./cases.ts";
 import { excerpt } from "./excerpts.ts";
 
 const cookbook = readFileSync(join(ROOT, "docs/cookbook.md"), "utf8");
@@ -34,7 +34,17 @@ test("its commands are theirs, and print their answers", () => {
 });
 
 test("it links to every example", () => {
-  expect(CASES.filter(({ job }) => !cookbook.includes(`](../${job})`))).toEqual([]);
+  const files = [...CASES.map(({ job }) => job), ...NEED_A_SERVER];
+  expect(files.filter((file) => !cookbook.includes(`](../${file})`))).toEqual([]);
+});
+
+test("the page on flows shows its example, with its answer and its plan", () => {
+  const page = readFileSync(join(ROOT, "docs/flows.md"), "utf8");
+  const file = "examples/items-by-country.ts";
+  const fence = "```";
+  expect(page).toContain(`${fence}ts\n${excerpt(file)}${fence}`);
+  expect(page).toContain(`$ ${commandOf(file)}\n${Object.values(ANSWERS[file]).join("")}${fence}`);
+  expect(page).toContain(`$ howdah explain ${file}\n${howdah(ROOT, ["explain", file]).stdout}${fence}`);
 });
 
 test("each old name on the configuration page is that key's", () => {
