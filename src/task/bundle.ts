@@ -6,26 +6,50 @@ import { pathToFileURL } from "node:url";
 import type * as Esbuild from "esbuild";
 import { UsageError } from "../errors.ts";
 import { disk } from "../storage/local.ts";
+import { type Bundle, MODULES_KEY, namesFile } from "./job-module.ts";
 
 // Importing a CommonJS package makes Node parse it twice, to find its exports.
 export const esbuild: typeof Esbuild = createRequire(import.meta.url)("esbuild");
 
-export interface Bundle {
-  readonly code: string;
-  /** JSON, with absolute paths as sources. */
-  readonly sourceMap: string;
-  /** The files of installed packages that the code loads. */
-  readonly packages: readonly string[];
-}
-
 const HOWDAH_URL = new URL("index.js", import.meta.url);
 
-/** A job anywhere on disk gets the copy of Howdah that runs it. Packages stay where they are, native add-ons and all. */
+/** A function at the end of the bundle, which gives the default export while the module is still running. */
+const EXPORTED = "howdah$exported";
+
+/** Howdah, but with the `run` and `results` of job-module.ts. Being in the bundle, it can also be required. */
+const WRAPPER = `import * as howdah from ${JSON.stringify(HOWDAH_URL)};
+export * from ${JSON.stringify(HOWDAH_URL)};
+export const { run, results } =
+  globalThis[Symbol.for("${MODULES_KEY}")].get(import.meta.url).runners(howdah, ${EXPORTED});`;
+
+const IMPORTS_RUNNER = /(\b(run|results)\b[^{}]*\}|\*(\s*as\s+\S+)?)\s*from\s*["']howdah["']/;
+
+/** A job anywhere on disk gets the copy of Howdah that runs it. Most files need no wrapper, and are spared its cost. */
+const linkHowdah: Esbuild.Plugin = {
+  name: "link-howdah",
+  setup(build) {
+    build.onResolve({ filter: /^howdah$/ }, ({ kind, importer }) =>
+      kind === "import-statement" && !IMPORTS_RUNNER.test(disk.readFile(importer).toString())
+        ? { path: HOWDAH_URL.href, external: true }
+        : { path: "api", namespace: "howdah" },
+    );
+    build.onResolve({ filter: /^file:/, namespace: "howdah" }, ({ path }) => ({ path, external: true }));
+    build.onLoad({ filter: /^api$/, namespace: "howdah" }, () => ({ contents: WRAPPER }));
+  },
+};
+
+/** esbuild ends a module with its list of exports. One made from CommonJS has none, and cannot await. */
+function withExported(code: string): string {
+  if (!code.includes(EXPORTED)) return code;
+  const [, name = "undefined"] = /\nexport \{[^}]*\s(\S+) as default\b[^}]*\};\n(\/\*.*)?$/s.exec(code) ?? [];
+  return `${code}function ${EXPORTED}() { return ${name}; }\n`;
+}
+
+/** Packages stay where they are, native add-ons and all. */
 const linkPackages = (packages: Set<string>): Esbuild.Plugin => ({
   name: "link-packages",
   setup(build) {
     build.onResolve({ filter: /^[^./]/ }, async ({ path, kind, resolveDir, pluginData }) => {
-      if (path === "howdah") return { path: HOWDAH_URL.href, external: true };
       if (pluginData === linkPackages || kind === "entry-point") return undefined;
       const found = await build.resolve(path, { kind, resolveDir, pluginData: linkPackages });
       if (!/[\\/]node_modules[\\/].*\.([cm]?js|node)$/.test(found.path)) return undefined;
@@ -63,17 +87,33 @@ const keepLocations: Esbuild.Plugin = {
 export async function bundleJob(file: string): Promise<Bundle> {
   const path = resolve(file);
   const packages = new Set<string>();
-  const compiled = await compile(file, {
+  const { code, sourceMap } = await compile(file, {
     entryPoints: [path],
     target: `node${process.versions.node}`,
-    plugins: [linkPackages(packages), keepLocations],
+    plugins: [linkHowdah, linkPackages(packages), keepLocations],
     banner: { js: `const require = (await import("node:module")).createRequire(${JSON.stringify(path)});` },
   });
-  return { ...compiled, packages: [...packages].sort() };
+  return {
+    path,
+    code: withExported(code),
+    sourceMap,
+    packages: [...packages].sort(),
+    programArguments: namesFile(process.argv[1], path) ? process.argv.slice(2) : undefined,
+    debuggable: await isDebuggable(),
+  };
+}
+
+/** The inspector takes milliseconds to load, so it is asked only if a flag or an editor's preload may have opened it. */
+async function isDebuggable(): Promise<boolean> {
+  if (!/--inspect|--require/.test(`${process.execArgv} ${process.env.NODE_OPTIONS}`)) return false;
+  return process.features.inspector && (await import("node:inspector")).url() !== undefined;
 }
 
 /** Makes one module of the job `file`. `options` name the entry point, and say what becomes of packages. */
-export async function compile(file: string, options: Esbuild.BuildOptions): Promise<Omit<Bundle, "packages">> {
+export async function compile(
+  file: string,
+  options: Esbuild.BuildOptions,
+): Promise<Pick<Bundle, "code" | "sourceMap">> {
   const { root } = parse(resolve(file));
   try {
     const { outputFiles } = await esbuild.build({

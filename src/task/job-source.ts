@@ -1,12 +1,11 @@
 // Finds a job by name or path, in a form that any thread can load.
 
-import { fileURLToPath } from "node:url";
 import { preview, UsageError } from "../errors.ts";
 import { isJob, type Job } from "../job/job.ts";
 import { disk } from "../storage/local.ts";
 import { jobFailure } from "../task/failure.ts";
-import type { Bundle } from "./bundle.ts";
-import { BUNDLE_URL, withJobFrames } from "./stack.ts";
+import { type Bundle, evaluate, pathOf } from "./job-module.ts";
+import { withJobFrames } from "./stack.ts";
 
 /** A job file, compiled; the URL of a module of our own; or a job that a program holds. `name` is as the user gave it. */
 export type JobSource = { readonly name: string } & (
@@ -33,7 +32,7 @@ export async function findJob(job: string | URL | Job): Promise<JobSource> {
   if (typeof job !== "string" && !(job instanceof URL)) {
     throw new UsageError(`a job is a file, a built-in name, or what defineJob or defineFlow made, not ${preview(job)}`);
   }
-  const name = `${job}`.startsWith("file:") ? fileURLToPath(job) : `${job}`;
+  const name = pathOf(job);
   if (isJobFile(name)) {
     if (!disk.find(name)?.isFile()) throw new UsageError(`the job file ${name} does not exist`);
     const { bundleJob } = await import("./bundle.ts");
@@ -49,10 +48,9 @@ export async function findJob(job: string | URL | Job): Promise<JobSource> {
 export async function loadJob({ name, bundle, url, job }: JobSource): Promise<Job> {
   if (job) return job;
   if (!bundle) return (await import(url)).default;
-  const code = Buffer.from(`${bundle.code}\n//# sourceURL=${BUNDLE_URL}`);
-  const module = await import(`data:text/javascript;base64,${code.toString("base64")}`).catch((error: unknown) => {
+  const exported = await evaluate(bundle).catch((error: unknown) => {
     throw new UsageError(withJobFrames(jobFailure(`loading ${name}`, error), bundle.sourceMap).message);
   });
-  if (isJob(module.default)) return module.default;
+  if (isJob(exported)) return exported;
   throw new UsageError(`${name} exports no job. It needs: export default defineJob({ ... }), or defineFlow(...)`);
 }
