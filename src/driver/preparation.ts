@@ -87,7 +87,7 @@ function settingsOf({ reducers, compress, skipBad, recordKeys, runner, encoding 
 }
 
 /** Each is `PATH` or `PATH#NAME`, as Hadoop's `-files` has them. */
-function sideFilesOf(files: readonly string[]): Record<string, string> {
+export function sideFilesOf(files: readonly string[]): Record<string, string> {
   const paths = new Map<string, string>();
   for (const file of files) {
     const [, path = file, name = basename(file)] = (!isThere(file) && /^(.*)#([^#/]+)$/s.exec(file)) || [];

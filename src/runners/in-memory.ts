@@ -1,4 +1,5 @@
 import { Driver } from "../driver/driver.ts";
+import { sideFilesOf } from "../driver/preparation.ts";
 import { surveyInput } from "../driver/survey.ts";
 import { totalOf } from "../driver/tally.ts";
 import { JobError, UsageError } from "../errors.ts";
@@ -28,9 +29,17 @@ export interface MemoryOptions<P> {
   readonly reducers?: number;
   /** What `ctx.file` says. */
   readonly file?: string;
-  /** What `ctx.sideFile` says, by name. */
-  readonly sideFiles?: Readonly<Record<string, string>>;
+  /** Side files for `ctx.sideFile`, each `PATH` or `PATH#NAME`. */
+  readonly files?: readonly string[];
 }
+
+const OPTION_NAMES: readonly string[] = [
+  "params",
+  "conf",
+  "reducers",
+  "file",
+  "files",
+] satisfies (keyof MemoryOptions<unknown>)[];
 
 export interface MemoryResult<K, V> {
   /** The records of every part, in order. */
@@ -48,7 +57,7 @@ export type MemoryInput<K, V> = string | Iterable<readonly [K, V]>;
 type AnyInput = MemoryInput<unknown, unknown>;
 
 /**
- * Runs a job in the calling thread and touches no file: for unit tests and debuggers.
+ * Runs a job in the calling thread and writes no file: for unit tests and debuggers.
  * A job with `inputs` takes an object with one input for each.
  */
 export async function runInMemory<InK, InV, OutK, OutV, P>(
@@ -56,13 +65,14 @@ export async function runInMemory<InK, InV, OutK, OutV, P>(
   input: MemoryInput<NoInfer<InK>, NoInfer<InV>> | Readonly<Record<string, AnyInput>>,
   options: MemoryOptions<NoInfer<P>> = {},
 ): Promise<MemoryResult<OutK, OutV>> {
-  const { reducers, file = "input" } = options;
+  checkNames(options);
+  const { params, reducers, file = "input", files = [] } = options;
   const conf = new Configuration(options.conf, reducers === undefined ? {} : { "mapreduce.job.reduces": reducers });
   const store = new MemoryFileSystem();
   const parts: Pair[][] = [];
   const named = new Map<string, Pair[]>();
   try {
-    const settings = { ...options, conf, inputFiles: [file] };
+    const settings = { params, conf, sideFiles: sideFilesOf(files), inputFiles: [file] };
     const plans = planJob(job, settings);
     const names = inputNamesOf(plans);
     const single = hasUnnamedInput(plans);
@@ -95,6 +105,16 @@ const SETUP: TaskSetup = {
   folders: { scratch: "scratch", results: "results" },
   userCode: true,
 };
+
+/** An option of `run`, such as `confFiles`, would otherwise be ignored, and a test would try something else than it says. */
+function checkNames(options: object): void {
+  const [unknown] =
+    Object.entries(options).find(([name, value]) => value !== undefined && !OPTION_NAMES.includes(name)) ?? [];
+  if (unknown === undefined) return;
+  throw new UsageError(
+    `runInMemory has no option "${unknown}". Its options are ${OPTION_NAMES.join(", ")}. For those of run, give the job to results`,
+  );
+}
 
 function checked(name: string, given: unknown): string | Pair[] {
   if (typeof given === "string") return given;

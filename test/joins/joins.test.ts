@@ -182,8 +182,8 @@ describe("sideTable", () => {
       reducers: 0,
       inputs: { a: { map: Mapper }, b: { map: Mapper } },
     });
-    const sideFiles = { side: joinPath(folderWith({ [name]: contents }), name) };
-    return runInMemory(job, { a: "2\n9\n", b: "1\n" }, { sideFiles });
+    const files = [`${joinPath(folderWith({ [name]: contents }), name)}#side`];
+    return runInMemory(job, { a: "2\n9\n", b: "1\n" }, { files });
   }
 
   test("is read once for all tasks, and keeps a key's values in order", async () => {

@@ -33,8 +33,9 @@ describe("side files", () => {
 
   test("in memory, are given by name; an unknown name lists the others", async () => {
     const finder = defineJob({ ...TEXTS, map: (_offset, name, ctx) => ctx.emit(ctx.sideFile(name), null) });
-    const options = { sideFiles: { stop: "/data/stop.txt" } };
-    expect((await runInMemory(finder, "stop", options)).output).toEqual([["/data/stop.txt", null]]);
+    const path = join(folderWith({ "stop.txt": "" }), "stop.txt");
+    const options = { files: [`${path}#stop`] };
+    expect((await runInMemory(finder, "stop", options)).output).toEqual([[path, null]]);
     await expect(runInMemory(finder, "constructor", options)).rejects.toThrow(/no side file "constructor".*has: stop/);
   });
 });
