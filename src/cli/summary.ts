@@ -24,7 +24,8 @@ function recordRows({ records, reducers }: RunResult["steps"][number], prefix: s
 
 export function summary(result: RunResult): string {
   const { steps, output } = result;
-  const mishaps = [
+  const occasional = [
+    ["Named output records", result.namedRecords],
     [`Bad records set aside${output === "-" ? "" : ` in ${SKIPPED_FILE}`}`, result.skipped],
     ['Inputs passed over, as their names start with "_" or "."', result.hiddenFiles],
     ["Failed attempts, retried", result.retries],
@@ -32,7 +33,7 @@ export function summary(result: RunResult): string {
   ] as const;
   const counts = [
     ...steps.flatMap((step, i) => recordRows(step, steps.length > 1 ? `Step ${i + 1}: ` : "")),
-    ...mishaps.filter(([, count]) => count > 0).map(([label, count]) => [label, grouped(count)] as const),
+    ...occasional.filter(([, count]) => count > 0).map(([label, count]) => [label, grouped(count)] as const),
     ...Object.entries(result.counters).flatMap(([group, counters]) =>
       Object.entries(counters).map(
         ([name, value]) => [escapeControlChars(`${group}: ${name}`), grouped(value)] as const,

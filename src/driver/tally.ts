@@ -8,12 +8,13 @@ function addInto<Name extends string>(totals: Record<Name, number>, more: Readon
 
 /** Adds up the reports of tasks or steps. */
 export function totalOf(reports: readonly TaskReport[]): TaskReport {
-  const total = { records: noRecords(), shuffle: noShuffle(), skipped: 0 };
+  const total = { records: noRecords(), shuffle: noShuffle(), skipped: 0, namedRecords: 0 };
   const counters = new Counters();
   for (const report of reports) {
     addInto(total.records, report.records);
     addInto(total.shuffle, report.shuffle);
     total.skipped += report.skipped;
+    total.namedRecords += report.namedRecords;
     try {
       counters.addAll(report.counters);
     } catch (error) {

@@ -93,6 +93,10 @@ export class Outputs {
     this.#skipped.write(Buffer.from(`${JSON.stringify(entry)}\n`));
   }
 
+  get namedRecords(): number {
+    return [...this.#named.values()].reduce((sum, { sink }) => sum + sink.count, 0);
+  }
+
   closeNamed(): void {
     for (const { sink } of this.#named.values()) sink.close();
   }

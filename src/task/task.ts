@@ -39,6 +39,8 @@ export interface TaskReport {
   readonly shuffle: ShuffleCounts;
   /** Bad records that were set aside. */
   readonly skipped: number;
+  /** Records written to named outputs, which Hadoop's counters leave out. */
+  readonly namedRecords: number;
 }
 
 /** One attempt at a task: who it is, and what it has counted. */
@@ -85,7 +87,8 @@ export class Task {
   end(): TaskReport {
     this.ended = true;
     this.scratch.release();
-    return { records: this.records, counters: this.counters.values(), shuffle: this.shuffle, skipped: this.skipped };
+    const { records, shuffle, skipped } = this;
+    return { records, counters: this.counters.values(), shuffle, skipped, namedRecords: this.outputs.namedRecords };
   }
 }
 
