@@ -169,7 +169,7 @@ describe("installed from npm pack", SLOW, () => {
       const app = appWith({
         "job.mjs": `import * as howdah from "howdah";
           const words = [];
-          for await (const [word] of howdah.results("wordcount", { input: "in.txt", tmpDir: "." })) words.push(word);
+          for await (const [word] of howdah.results("wordcount", { input: "in.txt" })) words.push(word);
           export default howdah.defineFlow(({ source }) => source().filter((line) => words.includes(line)));
           await howdah.run(import.meta.url, { input: "in.txt", output: "-" });`,
       });

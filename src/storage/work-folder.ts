@@ -25,8 +25,8 @@ const SCRATCH_NAME = /^howdah-[a-z\d]{16}$/;
 const WORK_NAME = /^\..*\.howdah-[a-z\d]+-\d+-\d+-\d*-[a-z\d]+$/s;
 
 const hashOf = (text: string): string => crc32(text).toString(36);
-/** The folders of this process. One with its id that is not here is from an earlier process, as in a container. */
-const ours = new Set<string>();
+/** Whether this thread still holds each folder that it has held and not removed. */
+const held = new Map<string, boolean>();
 let lastStart = 0;
 
 function prefixOf(target: string): string {
@@ -145,11 +145,13 @@ export class WorkFolder {
   }
 
   get abandoned(): boolean {
-    if (ours.has(this.path)) return false;
+    if (held.has(this.path)) return !held.get(this.path);
     if (this.pid === 0) return true;
-    const [ownerBirth, host] = this.path.split("-").slice(-2);
+    const [start, , ownerBirth, host] = this.path.split("-").slice(-4);
     if (host === hashOf(hostname())) {
-      if (this.pid === process.pid || !isRunning(this.pid)) return true;
+      // It is another thread's, or that of an earlier process with this id, as in a container.
+      if (this.pid === process.pid) return Number(start) < Date.now() - 1000 * process.uptime();
+      if (!isRunning(this.pid)) return true;
       // A process that is suspended touches nothing, and is still the owner.
       const birth = birthOf(this.pid);
       if (birth && ownerBirth) return birth !== ownerBirth;
@@ -175,13 +177,14 @@ export class WorkFolder {
   #rename(owner: number): boolean {
     const path = newPath(this.target, owner);
     if (!succeeds(() => disk.move(this.path, path))) return false;
+    held.delete(this.path);
     this.path = path;
     return true;
   }
 
   #hold(): void {
     const touch = (): void => quietly(() => disk.touch(this.path));
-    ours.add(this.path);
+    held.set(this.path, true);
     touch();
     this.#toucher = setInterval(touch, TOUCH_MS).unref();
   }
@@ -189,7 +192,8 @@ export class WorkFolder {
   /** Leaves the folder as it is, for the next run to this output to deal with. */
   release(): void {
     clearInterval(this.#toucher);
-    ours.delete(this.path);
+    if (quietly(() => exists(this.path)) === false) held.delete(this.path);
+    else held.set(this.path, false);
   }
 
   /** Makes this folder ready to go on in, and removes `fresh`, whose place it takes. */

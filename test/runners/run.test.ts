@@ -46,8 +46,10 @@ test("runs at the same time keep apart, and remove their scratch files", async (
   expect(readdirSync(tmpDir)).toEqual([]);
 });
 
-test("a job object is refused, since threads cannot load it", async () => {
-  await expect(runOnText(defineJob({ key: t.long, value: t.text }), "")).rejects.toThrow(/job's file/);
+test("a job object runs in the calling thread, and only what needs its file is refused", async () => {
+  const job = defineJob({ key: t.long, value: t.text });
+  expect((await runOnText(job, "a\nb\n")).text).toBe("0\ta\n2\tb\n");
+  await expect(runOnText(job, "", { resume: true })).rejects.toThrow(/job's file/);
 });
 
 test("a sum of doubles is exact however the work is divided", async () => {
