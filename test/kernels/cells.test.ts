@@ -33,3 +33,24 @@ property("foldPairs folds each row whole, unless a sum would not be exact", 300,
   );
   assert.equal(read(start, start + size * states.length), bytesOfRow(states.flat()));
 });
+
+property(
+  "foldPairs refuses a row that starts with NaN, and keeps the bytes after a row",
+  200,
+  (random, arena, index) => {
+    const codes = times(1 + (index % MAX_CELLS), () => random.pick([SUM, MIN, MAX]));
+    const rows = times(2, () => codes.map(() => random.integer(false)));
+    const isRefused = random.oneIn(2);
+    if (isRefused) random.pick(rows)[0] = Number.NaN;
+    // As doubles these are a NaN with a payload, a tiny number and a huge one.
+    const after = random.pick(["\x01\0\0\0\0\0\xf0\x7f", "\x01\0\0\0\0\0\0\0", "\x7f".repeat(8)]);
+    const before = bytesOfRow(rows[0]) + after;
+    const start = arena.allocate(before.length);
+    heap.bytes.write(before, start, "latin1");
+    const batch = arena.batch([["key", bytesOfRow(rows[1])]]);
+    batch.setMark(0, start);
+
+    assert.equal(kernels.foldPairs(batch.address, 0, 1, packed(codes)), Number(isRefused));
+    assert.equal(read(start, start + before.length), isRefused ? before : bytesOfRow(foldRows(codes, ...rows)) + after);
+  },
+);

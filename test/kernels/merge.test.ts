@@ -75,6 +75,16 @@ property("merge gives a range of keys in order, and equal keys in the order of t
   assert.deepEqual(mergeAll(random, arena, runs, { from, to }), { pairs: marked(sortedByKey(wanted)), folded: 0 });
 });
 
+property("merge orders keys that part where their prefix or their suffix ends", 200, (random, arena) => {
+  const stem = random.bytes(18, random.pick(["\0", "\xff", "\0\x10\xff"]));
+  const keyOf = () => stem.slice(0, random.pick([6, 7, 13, 14, 15, 16])) + random.bytes(random.int(0, 2), "\0\x10\xff");
+  const runs = runsOf(
+    random,
+    times(random.int(1, 100), (i) => [keyOf(), `${i}`]),
+  );
+  assert.deepEqual(mergeAll(random, arena, runs, {}).pairs, marked(sortedByKey(runs.flat())));
+});
+
 property("merge asks the comparator about keys of one partition", 100, (random, arena) => {
   const orderedBytes = random.int(0, 3);
   const partitionOf = (key) => key.slice(0, orderedBytes);

@@ -171,6 +171,33 @@ property("findJsonRows passes only JSON, and finds its members as JSON.parse doe
   }
 });
 
+property("findJsonRows takes a name for the last line's only if it is the same", 300, (random, arena) => {
+  // With its quotes and colon, a name is remembered up to 16 bytes.
+  const name = "n".repeat(random.pick([1, 12, 13, 14, 15, 30]));
+  const member = (field, children = []) => {
+    const at = placeWords(arena, children);
+    return [arena.input(name)[0], name.length, field, 1, at, at + 4 * children.length];
+  };
+  const isNested = random.oneIn(2);
+  const root = placeWords(arena, member(-1, isNested ? member(-1, member(0)) : member(0)));
+  const others = [`${name}x`, `${name.slice(1)}x`, `x${name}`];
+  // More names than are remembered come first, so that two of one line share a place.
+  const padding = times(random.pick([0, 0, 62, 63, 64]), (i) => `"p${i}":0`);
+  const objectOf = (depth) => {
+    const names = [...new Set(times(random.int(0, 3), () => random.pick([name, name, ...others])))];
+    const textOf = (key) => (depth < (key === name ? Number(isNested) : 2) ? objectOf(depth + 1) : random.int(0, 999));
+    const members = names.map((key) => `"${key}"${random.pick([":", ":", ":", " :", ": "])}${textOf(key)}`);
+    return `{${[...(depth === 0 ? padding : []), ...members]}}`;
+  };
+  const lines = times(random.int(2, 20), () => objectOf(0));
+  const [start, end] = placeText(arena, lines.join("\n"));
+  const rows = allRows(random, arena, 1, start, (at, ...table) => kernels.findJsonRows(root, 1, at, end, ...table));
+  assert.deepEqual(
+    rows.map(({ fields: [[span, kind]] }) => (kind === ABSENT ? undefined : Number(span))),
+    lines.map((line) => JSON.parse(line)[name]).map((value) => (isNested ? value?.[name] : value)),
+  );
+});
+
 const VALUE = ROW_BYTES + FIELD_BYTES;
 const CONVERTED_ROW_BYTES = VALUE + VALUE_BYTES;
 
@@ -237,6 +264,19 @@ property("convertColumn reads the usual numbers and dates, and nothing else", 60
     assert.deepEqual([text, heap.view.getFloat64(row + VALUE, true)], [text, expected]);
     assert.equal(wordsAt(row, 4)[3], Number.isNaN(expected) ? layout.HAS_NAN : 0);
   }
+});
+
+property("convertColumn reads any number of digits on either side of the point", 16 * 16, (random, arena, index) => {
+  const [whole, places] = [index % 16, (index >> 4) % 16];
+  const texts = ["9", "0", "09", "0123456789"].flatMap((digits) => {
+    const text = random.bytes(whole, digits) + (places > 0 ? `.${random.bytes(places, digits)}` : "");
+    return [text, `-${text}`];
+  });
+  const table = convertedTable(arena, texts, layout.AS_NUMBER, false);
+  assert.deepEqual(
+    texts.map((_, i) => heap.view.getFloat64(table + i * CONVERTED_ROW_BYTES + VALUE, true)),
+    texts.map(numberModel(/^-?\d+(\.\d+)?$/, Infinity)),
+  );
 });
 
 /** The pairs that the kernel makes of a converted table, and the rows that it says it took. */

@@ -110,3 +110,24 @@ test("gives back any records at every split size", async () => {
   );
   await fc.assert(property, { seed: SEED, numRuns: 30 });
 });
+
+test("a tag's attributes owe nothing to those of the tag before", async () => {
+  const attribute = fc.record({
+    name: fc.constantFrom("a", "ab", "a.b", "b", "__proto__"),
+    blank: fc.constantFrom(" ", " ", "  ", "\n"),
+    equals: fc.constantFrom("=", "=", " = "),
+    quote: fc.constantFrom('"', "'"),
+    value: fc.constantFrom(["", ""], ["1", "1"], [" b=", " b="], ["&lt;", "<"], ["x\ty", "x y"], ["x\r\ny", "x y"]),
+  });
+  const tags = fc.array(fc.uniqueArray(attribute, { selector: ({ name }) => name }), { minLength: 2 });
+  const spelt = ({ name, blank, equals, quote, value }) => blank + name + equals + quote + value[0] + quote;
+  await fc.assert(
+    fc.asyncProperty(tags, async (rows) => {
+      const xml = `<all>${rows.map((row) => `<row${row.map(spelt).join("")}/>`).join("")}</all>`;
+      expect((await valuesOf(read.xml("row"), xml)).map(({ attributes }) => Object.entries(attributes))).toEqual(
+        rows.map((row) => row.map(({ name, value }) => [name, value[1]])),
+      );
+    }),
+    { seed: SEED },
+  );
+});
