@@ -3,6 +3,7 @@ import type { Arena } from "../kernels/heap.ts";
 import { Merger } from "./merger.ts";
 import type { KeyCodec } from "./record.ts";
 import type { KeyRange, Run } from "./run.ts";
+import { leadersFirst } from "./run.ts";
 import { Segment } from "./run-reader.ts";
 import type { RunStore } from "./store.ts";
 
@@ -34,7 +35,9 @@ export class Merge {
     runs: readonly Run[],
     readonly range: KeyRange = {},
   ) {
-    this.#segments = runs.map((run) => Segment.of(space.store, run, range)).filter(({ bytesLeft }) => bytesLeft > 0);
+    this.#segments = leadersFirst(runs)
+      .map((run) => Segment.of(space.store, run, range))
+      .filter(({ bytesLeft }) => bytesLeft > 0);
   }
 
   /**

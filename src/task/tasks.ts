@@ -3,7 +3,6 @@
 import { codesOf } from "../job/aggregators/cells.ts";
 import type { Merger } from "../shuffle/merger.ts";
 import type { Run } from "../shuffle/run.ts";
-import { leadersFirst } from "../shuffle/run.ts";
 import { combineRuns } from "./combiner.ts";
 import { inJobCode } from "./failure.ts";
 import type { MapInput } from "./map-input.ts";
@@ -64,12 +63,7 @@ export async function mapOnlyTask(task: Task, input: MapInput): Promise<void> {
 /** A share of the runs in, a part out. */
 export async function reduceTask(task: Task, share: Share): Promise<void> {
   task.records.REDUCE_OUTPUT_RECORDS += await writing(task, (sink) =>
-    withMerge(
-      task,
-      { ...share, runs: leadersFirst(share.runs) },
-      (merger) => runReducer(task, merger, sink),
-      foldingCodes(task),
-    ),
+    withMerge(task, share, (merger) => runReducer(task, merger, sink), foldingCodes(task)),
   );
 }
 

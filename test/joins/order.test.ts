@@ -1,6 +1,8 @@
 // A join relies on getting each key's right values first, and the built-in one looks at left values where they lie.
+import { spawnSync } from "node:child_process";
 import { expect, test } from "vitest";
 import { randomFrom, runBuiltIn, textOf } from "../patterns/support.ts";
+import { COMMAND, folderWith } from "../support/command.ts";
 import { TINY_BUFFERS } from "../support/jobs.ts";
 
 /** Rows of three cells with the key in the middle. Keys repeat on both sides, and k20 very often on the right. */
@@ -58,4 +60,14 @@ test("--skip-bad holds a row's pair back, and the next row does not write over i
   const files = filesOf(tables);
   files["a.csv"] = files["a.csv"].replace(/^l\d*7,/gm, "too,many,cells,by,far\n$&");
   await expectJoined("full", tables, { skipBad: 60, splitSize: 5000 }, files);
+});
+
+test("stages shows each left value whole, and in the order that reduce gets", () => {
+  const cwd = folderWith({ a: "k\tl1\nk\tl2\nk\tlonger\n", b: "k\tr1\nk\tr2\n" });
+  const valuesAt = (stage) => {
+    const args = [COMMAND, "stages", stage, "join", "left=a", "right=b"];
+    return spawnSync(process.execPath, args, { cwd, encoding: "utf8" }).stdout.match(/[lr]\d|longer/g);
+  };
+  expect(valuesAt("map")).toEqual(["l1", "l2", "longer", "r1", "r2"]);
+  expect(valuesAt("shuffle")).toEqual(["r1", "r2", "l1", "l2", "longer"]);
 });
