@@ -1,4 +1,5 @@
 // Pairs the values of one key. The right side's come first and are held; the left side's pass through as they come.
+import { HowdahError } from "../errors.ts";
 import type { Done } from "../job/context.ts";
 import type { Scratch, Spool } from "../job/scratch.ts";
 import { isThenable } from "../task/callbacks.ts";
@@ -60,6 +61,7 @@ export class Pairing {
   /** The first left value, which showed that there are no more right ones. */
   #waiting: Tagged | undefined;
   #held: Side | undefined;
+  #hasStarted = false;
   /** While one left value, or none, meets several right ones. */
   #others: { readonly left: unknown; readonly rights: Iterator<unknown> } | undefined;
 
@@ -90,6 +92,8 @@ export class Pairing {
 
   holdLefts(): Side {
     if (this.#held) return this.#held;
+    if (this.#hasStarted)
+      throw new HowdahError("lefts can be read only during the call of grouped. To keep them, copy them: [...lefts]");
     const held = new Side(this.#leftType, this.rights.scratch);
     for (let next = this.#take(); next; next = this.#take()) held.add(next.value);
     this.#values = tagged(held);
@@ -134,6 +138,7 @@ export class Pairing {
 
   /** Calls `visit` at each pair. It is synchronous until that returns a promise. */
   forEach(visit: Visit): Promise<void> | undefined {
+    this.#hasStarted = true;
     const pending = this.#untilPending(visit);
     return pending && this.#goOn(pending, visit);
   }

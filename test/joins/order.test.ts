@@ -1,5 +1,6 @@
 // A join relies on getting each key's right values first, and the built-in one looks at left values where they lie.
 import { spawnSync } from "node:child_process";
+import { join, runInMemory, t } from "howdah";
 import { expect, test } from "vitest";
 import { randomFrom, runBuiltIn, textOf } from "../patterns/support.ts";
 import { COMMAND, folderWith } from "../support/command.ts";
@@ -70,4 +71,26 @@ test("stages shows each left value whole, and in the order that reduce gets", ()
   };
   expect(valuesAt("map")).toEqual(["l1", "l2", "longer", "r1", "r2"]);
   expect(valuesAt("shuffle")).toEqual(["r1", "r2", "l1", "l2", "longer"]);
+});
+
+test("left values that grouped has kept unread are refused later, since some have gone by", async () => {
+  const side = { value: t.int };
+  const input = { left: [1, 2, 3].map((value) => ["a", value]), right: [["a", 4]] };
+  const jobOf = (look) => {
+    let kept = [];
+    return join({
+      key: t.text,
+      left: side,
+      right: side,
+      outputValue: t.text,
+      grouped(_key, lefts) {
+        kept = lefts;
+        look(lefts);
+      },
+      joined: (key, left, _right, ctx) => ctx.emit(key, `${left} of ${[...kept]}`),
+    });
+  };
+  const { output } = await runInMemory(jobOf(Array.from), input);
+  expect(output.map(([, text]) => text)).toEqual(["1 of 1,2,3", "2 of 1,2,3", "3 of 1,2,3"]);
+  await expect(runInMemory(jobOf(Boolean), input)).rejects.toThrow("[...lefts]");
 });
