@@ -142,6 +142,11 @@ export interface Event {
   readonly text: string;
 }
 
+/** An event as an element in the manner of a Stack Exchange dump, and what goes round those. */
+export const xmlRow = ({ id, user, at, score, text }: Event): string =>
+  `  <row id="${id}" user="${user}" at="${at}" score="${score}" text="${text}" />`;
+export const XML_ROOT = { head: '<?xml version="1.0" encoding="utf-8"?>\n<events>\n', foot: "</events>\n" } as const;
+
 /** What a million users did in twelve years, a few of them most of it. */
 export function events(format: (event: Event) => string = JSON.stringify): Lines {
   const random = new Random(3);

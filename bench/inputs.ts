@@ -2,7 +2,7 @@
 import { appendFileSync, existsSync, mkdirSync, renameSync, rmSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { type Command, execute } from "./commands.ts";
-import { events, type Lines, serverLog, tera, words } from "./distributions.ts";
+import { events, type Lines, serverLog, tera, users, words } from "./distributions.ts";
 import { CACHE, inProject } from "./settings.ts";
 
 export const MiB = 2 ** 20;
@@ -37,6 +37,10 @@ export class Inputs {
 
   events(mebibytes: number): Input {
     return this.generate("events.jsonl", { bytes: mebibytes * MiB }, events);
+  }
+
+  users(mebibytes: number): Input {
+    return this.generate("users.csv", { bytes: mebibytes * MiB, head: "user,name,country\n" }, users);
   }
 
   generate(name: string, extent: Extent, start: () => Lines): Input {

@@ -62,7 +62,7 @@ function headlines({ title, rows }: CaseResult): string[][] {
 }
 
 const suites = Object.fromEntries(Object.keys(SUITES).map((suite) => [suite, publishable(suite)]));
-const { speed = [], tables = [], streaming = [], cliffs = [], memory = [], readers = [] } = suites;
+const { speed = [], tables = [], flows = [], streaming = [], cliffs = [], memory = [], readers = [] } = suites;
 const contests = [...speed, ...streaming].filter(({ rows }) => rows.some(({ peer }) => peer));
 const [FIGURES, VERDICTS] = [
   ["Run", ...ROW_HEADINGS],
@@ -83,6 +83,8 @@ if (speed.length > 0) {
 }
 replaceCases("Tables", FIGURES, tables, figures);
 replaceCases("Targets for tables", VERDICTS, tables, verdicts);
+replaceCases("Flows", FIGURES, flows, figures);
+replaceCases("Targets for flows", VERDICTS, flows, verdicts);
 replaceCases("Awkward inputs", FIGURES, cliffs, figures);
 replaceCases("Targets for awkward inputs", VERDICTS, cliffs, verdicts);
 replaceCases("Memory", VERDICTS, memory, verdicts);

@@ -13,7 +13,7 @@ export const SCRATCH = join(CACHE, "scratch");
 export const OUTPUT = join(SCRATCH, "output");
 export const CORES = availableParallelism();
 
-const PEERS = ["hadoop", "duckdb", "sort"] as const;
+const PEERS = ["hadoop", "duckdb", "sort", "python"] as const;
 export type Peer = (typeof PEERS)[number];
 
 export const USAGE = `npm run bench -- [SUITE | SUITE/CASE]... [options]

@@ -10,7 +10,8 @@ import { CACHE, CORES, inProject, OUTPUT, SCRATCH } from "../settings.ts";
 const DUCKDB_VERSION = "2.0.1";
 
 /** A one-thread script of bench/peers/node, which gives the answer that the entrants are checked against. */
-export const plain = (script: string, input: string): Command => node(`bench/peers/node/${script}.mjs`, input);
+export const plain = (script: string, ...inputs: string[]): Command =>
+  node(`bench/peers/node/${script}.mjs`, ...inputs);
 
 /** The interpreter itself, since `python3` may be a version manager's slow script. */
 export const python = (): string => execute(["python3", "-c", "import sys; print(sys.executable)"]);
@@ -36,19 +37,17 @@ export function sqlLines(path: string): string {
   return `read_csv(${sqlString(path)}, columns = {line: 'VARCHAR'}, ${dialect})`;
 }
 
-/** With its defaults, which are every core and most of the memory. */
+/** Runs a statement with DuckDB's defaults, which are every core and most of the memory. */
+export function inDuckdb(statement: string): Command {
+  const { path } = cached(join(CACHE, `duckdb-${DUCKDB_VERSION}`), (draft) =>
+    execute([python(), "-m", "pip", "install", "--quiet", "--target", draft, `duckdb==${DUCKDB_VERSION}`]),
+  );
+  return ["env", `PYTHONPATH=${path}`, python(), "-c", "import duckdb, sys; duckdb.execute(sys.argv[1])", statement];
+}
+
 export function duckdb(query: string): Entrant {
-  return {
-    name: "DuckDB",
-    peer: "duckdb",
-    command() {
-      const { path } = cached(join(CACHE, `duckdb-${DUCKDB_VERSION}`), (draft) =>
-        execute([python(), "-m", "pip", "install", "--quiet", "--target", draft, `duckdb==${DUCKDB_VERSION}`]),
-      );
-      const copy = `COPY (${query}) TO ${sqlString(OUTPUT)} (FORMAT csv, DELIMITER '\t', QUOTE '', HEADER false)`;
-      return ["env", `PYTHONPATH=${path}`, python(), "-c", "import duckdb, sys; duckdb.execute(sys.argv[1])", copy];
-    },
-  };
+  const copy = `COPY (${query}) TO ${sqlString(OUTPUT)} (FORMAT csv, DELIMITER '\t', QUOTE '', HEADER false)`;
+  return { name: "DuckDB", peer: "duckdb", command: () => inDuckdb(copy) };
 }
 
 const HADOOP_SETTINGS = Object.entries({

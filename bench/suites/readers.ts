@@ -2,7 +2,7 @@
 import { spawnSync } from "node:child_process";
 import { type Case, type Entrant, type Suite, target } from "../case.ts";
 import { howdah, howdahRun, shell } from "../commands.ts";
-import { type Event, events } from "../distributions.ts";
+import { type Event, events, XML_ROOT, xmlRow } from "../distributions.ts";
 import { derive, type Input, type Inputs } from "../inputs.ts";
 import { inProject } from "../settings.ts";
 
@@ -15,12 +15,7 @@ const written = (suffix: string, format: (event: Event) => string, head = "", fo
 const text = written("txt", ({ id, user, at, score, text }) => `${score}\t${id} ${user} ${at} ${text}`);
 const jsonl = written("jsonl", JSON.stringify);
 const csv = written("csv", (e) => `${e.id},${e.user},${e.at},${e.score},"${e.text}"`, "id,user,at,score,text\n");
-const xml = written(
-  "xml",
-  ({ id, user, at, score, text }) => `  <row id="${id}" user="${user}" at="${at}" score="${score}" text="${text}" />`,
-  '<?xml version="1.0" encoding="utf-8"?>\n<events>\n',
-  "</events>\n",
-);
+const xml = written("xml", xmlRow, XML_ROOT.head, XML_ROOT.foot);
 
 /** A folder with one part, for formats that no common command writes. */
 const copiedBy = (job: string, suffix: string, ...flags: string[]): Make => {

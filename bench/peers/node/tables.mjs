@@ -1,4 +1,4 @@
-// The first and last time of each user, and a count, from the benchmark's CSV files or its nested JSON.
+// The first and last time of each user, and a count, from the benchmark's CSV files, its XML or its nested JSON.
 import { createReadStream } from "node:fs";
 import { createInterface } from "node:readline";
 
@@ -6,7 +6,8 @@ const users = new Map();
 for await (const line of createInterface({ input: createReadStream(process.argv[2]) })) {
   const { at, by } = line.startsWith("{") ? JSON.parse(line).meta : {};
   // No other line of CSV starts with two numbers.
-  const [, user = by?.user, time = at] = /^"?\d+"?,"?(\d+)"?,"?([^",]+)/.exec(line) ?? [];
+  const match = /^"?\d+"?,"?(\d+)"?,"?([^",]+)/.exec(line) ?? /^ *<row .* user="(\d+)" at="([^"]+)/.exec(line);
+  const [, user = by?.user, time = at] = match ?? [];
   if (user === undefined) continue;
   const [first = time, last = time, count = 0] = users.get(Number(user)) ?? [];
   users.set(Number(user), [[time, first].sort()[0], [time, last].sort()[1], count + 1]);
