@@ -3,7 +3,7 @@
 import { runsOf } from "../../driver/driver.ts";
 import { batchOf } from "../../job/input-format.ts";
 import type { Run } from "../../shuffle/run.ts";
-import { leadersFirst } from "../../shuffle/run.ts";
+
 import { NO_OUTPUT } from "../../task/attempt-files.ts";
 import { withCallback } from "../../task/callbacks.ts";
 import { Groups } from "../../task/groups.ts";
@@ -271,7 +271,7 @@ class Tracer {
     let current: Item[] | undefined;
     const output = this.#output(results, most, (_key, text) => current ?? groups.filter(({ key }) => key === text));
     await run.withTask(plan, "reduce", index, output, (task) =>
-      withMerge(task, { runs: leadersFirst(runs), partition: index }, (cursor) => {
+      withMerge(task, { runs, partition: index }, (cursor) => {
         const ctx = new TaskContext(task, task.outputs.part());
         return withCallback(plan.spec.reduce, "reduce", ctx, async (reduce) => {
           const noting: typeof reduce = (key, values) => {
