@@ -6,6 +6,7 @@ import { escapeControlChars, UsageError } from "../errors.ts";
 import { adviceOn } from "../inspect/report/advice.ts";
 import { reportPage } from "../inspect/report/page.ts";
 import { parseRecord, readRecord } from "../inspect/report/read-record.ts";
+import { runOf } from "../inspect/report/steps.ts";
 import { Configuration } from "../job/configuration.ts";
 import { findClient } from "../storage/hadoop/client.ts";
 import { FileShell, shellFailure } from "../storage/hadoop/file-shell.ts";
@@ -48,7 +49,8 @@ export async function main(argv: readonly string[], signal: AbortSignal): Promis
   const inside = resolve() === folder;
   const path = args.text("html") ?? `${inside ? "../" : ""}${basename(folder)}-report.html`;
   refuseOtherFile(path);
-  const advice = adviceOn(record);
+  const run = runOf(record);
+  const advice = adviceOn(run);
   for (const { title, text } of advice) await tell(escapeControlChars(`${title}. ${text}`));
-  await savePage(path, reportPage(record, advice));
+  await savePage(path, reportPage(run, advice));
 }

@@ -1,11 +1,14 @@
 // One page about a finished run. It needs no script.
 
-import type { RunRecord, StepRecord } from "../../driver/record.ts";
+import type { StepRecord } from "../../driver/record.ts";
 import { RECORD_COUNTERS, type RecordCounts } from "../../job/counters.ts";
 import { formatDuration, formatSize } from "../../sizes.ts";
 import { type Content, type Html, html, number, page, some } from "../html.ts";
 import { type Advice, RECORD_KEYS_ADVICE } from "./advice.ts";
 import { busySeconds, greatest, partitionsOf, percent, spanSeconds, sum, tasksOf, workerNoun } from "./figures.ts";
+import { graph } from "./graph.ts";
+import { rangeOf, type Section, sectionsOf } from "./loops.ts";
+import { inputsOf, needsOneReducer, onlyMakesParts, type Run, type Step, shuffleOf, writersOf } from "./steps.ts";
 import { HUES, taskLabel, timeline } from "./timeline.ts";
 
 const MAX_PARTITIONS = 16;
@@ -40,13 +43,13 @@ function facts(rows: readonly (readonly [string, string])[]): Html {
   return html`<table class="facts">${rows.map(row)}</table>`;
 }
 
-function phases({ steps, seconds }: RunRecord): Html {
-  const rows = steps.flatMap((step, i) =>
+function phases({ steps, seconds }: Run, sections: readonly Section[]): Html {
+  const rows = sections.flat().flatMap((repeats) =>
     (["sample", "map", "reduce"] as const)
-      .filter((kind) => tasksOf(step, kind).length > 0)
+      .filter((kind) => repeats.some((step) => tasksOf(step, kind).length > 0))
       .map((kind) => ({
-        label: `${kind}${steps.length > 1 ? `, step ${i + 1}` : ""}`,
-        amount: spanSeconds(tasksOf(step, kind)),
+        label: `${kind}${steps.length > 1 ? `, step ${repeats[0].node.number}` : ""}${repeats.length > 1 ? ` ×${repeats.length}` : ""}`,
+        amount: sum(repeats, (step) => spanSeconds(tasksOf(step, kind))),
         hue: HUES[kind],
       })),
   );
@@ -65,7 +68,7 @@ function phases({ steps, seconds }: RunRecord): Html {
   );
 }
 
-function settings(run: RunRecord): Html {
+function settings(run: Run): Html {
   const { workers, memoryBytes, bufferBytes, splitBytes, encoding } = run.settings;
   const memory = run.runner === "yarn" ? "Memory of a map task" : "Memory";
   return card(
@@ -104,7 +107,8 @@ function heavyKeys({ heavyKeys: keys }: StepRecord): Html {
   return card("Heaviest keys", keys.length > 0 ? content : aside("No key stands out."));
 }
 
-function combiner({ combines, records }: StepRecord): Html {
+function combiner(step: Step): Html {
+  const { combines, records } = step;
   const { MAP_OUTPUT_RECORDS: emitted, REDUCE_INPUT_RECORDS: sent } = records;
   const rows = [
     { label: "emitted by map", amount: emitted, text: number(emitted) },
@@ -112,7 +116,7 @@ function combiner({ combines, records }: StepRecord): Html {
   ];
   const saved = `It kept ${percent(Math.max(emitted - sent, 0), emitted)} of the pairs out of the shuffle.`;
   return card(
-    "Combiner",
+    shuffleOf(step) ? "Aggregating before the shuffle" : "Combiner",
     aside(combines ? saved : "There is none, so every pair crossed the shuffle."),
     bars(rows, HUES.map),
   );
@@ -140,7 +144,7 @@ function counters({ records, counters: own }: StepRecord): Content {
   return [card("Records", facts(ours)), theirs.length > 0 && card("The job's counters", facts(theirs))];
 }
 
-function taskTable(run: RunRecord): Html {
+function taskTable(run: Run): Html {
   const all = run.steps.flatMap(({ tasks }, step) => tasks.map((task) => ({ task, step, seconds: busySeconds(task) })));
   const slowest = all.sort((a, b) => b.seconds - a.seconds).slice(0, MAX_TASKS);
   const heads = [
@@ -176,13 +180,32 @@ function taskTable(run: RunRecord): Html {
     </table></div></details>`;
 }
 
-function headline(run: RunRecord): Html {
-  const last = run.steps.at(-1)!;
-  const writers = tasksOf(last, last.reducers > 0 ? "reduce" : "map");
+function shuffleCards(step: Step): Content {
+  const isFlow = shuffleOf(step) !== undefined;
+  // These have no keys that the user chose.
+  const hasKeys = !needsOneReducer(step) && !onlyMakesParts(step);
+  return [partitions(step), hasKeys && heavyKeys(step), (step.combines || !isFlow) && combiner(step), spills(step)];
+}
+
+function dataOf({ steps }: Run, section: Section): Content {
+  const own = section.flat().sort((a, b) => a.node.number - b.node.number);
+  const cards = own.map(
+    (step) => html`<h2>${steps.length > 1 ? `The data in step ${step.node.number}` : "The data"}</h2>
+    <div class="cards">${step.reducers > 0 && shuffleCards(step)}${counters(step)}</div>`,
+  );
+  if (own.length === 1) return cards;
+  return html`<details class="rounds"><summary>The data in ${rangeOf(section)}, which repeat</summary>${cards}</details>`;
+}
+
+function headline(run: Run): Html {
+  const writers = run.steps.filter(({ role }) => role === "output").flatMap(writersOf);
+  const inputs = inputsOf(run);
+  const records = sum(inputs, ({ tasks = [] }) => sum(tasks, (task) => task.inputRecords));
+  const atLeast = inputs.some(({ tasks }) => !tasks) ? "at least " : "";
   const tasks = run.steps.flatMap((step) => step.tasks);
   const figures = [
     ["Time", formatDuration(run.seconds), `on ${some(run.settings.workers, workerNoun(run))}`],
-    ["Input", formatSize(run.inputBytes), some(run.steps[0]!.records.MAP_INPUT_RECORDS, "record")],
+    ["Input", formatSize(run.inputBytes), atLeast + some(records, "record")],
     [
       "Output",
       formatSize(sum(writers, (task) => task.outputBytes)),
@@ -198,13 +221,10 @@ function headline(run: RunRecord): Html {
   )}</dl>`;
 }
 
-export function reportPage(run: RunRecord, advice: readonly Advice[]): string {
+export function reportPage(run: Run, advice: readonly Advice[]): string {
   const { job, steps } = run;
   const started = new Date(run.started).toISOString().slice(0, 16).replace("T", " ");
-  const stepSection = (step: StepRecord, i: number): Html => html`
-    <h2>${steps.length > 1 ? `The data in step ${i + 1}` : "The data"}</h2>
-    <div class="cards">${step.reducers > 0 && [partitions, heavyKeys, combiner, spills].map((make) => make(step))}
-    ${counters(step)}</div>`;
+  const sections = sectionsOf(steps);
   const body = html`
     <header><p class="eyebrow">Run of ${started} UTC</p><h1><bdi>${job}</bdi></h1></header>
     ${headline(run)}
@@ -212,11 +232,12 @@ export function reportPage(run: RunRecord, advice: readonly Advice[]): string {
       ${advice.map(({ title, text }) => html`<li class="keyed" style="--hue:70"><b>${title}</b>${text}</li>`)}
       ${advice.length === 0 && html`<li class="keyed" style="--hue:165">Nothing in these figures calls for a change.</li>`}
     </ul>
+    ${graph(run, sections)}
     <h2>The time</h2>
     <div class="cards">
       <section class="card wide"><h3>Tasks by ${workerNoun(run)}</h3>${timeline(run)}</section>
-      ${phases(run)}${settings(run)}${taskTable(run)}
+      ${phases(run, sections)}${settings(run)}${taskTable(run)}
     </div>
-    ${steps.map(stepSection)}`;
+    ${sections.map((section) => dataOf(run, section))}`;
   return page({ title: `${job}: report`, style: "report.css", body });
 }

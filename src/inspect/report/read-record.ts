@@ -55,7 +55,16 @@ const TASK = object({
   attempts: list(object({ ...amounts("worker", "start", "end"), outcome: text })),
 });
 
+const NODE = object({
+  number: integer,
+  reads: list(is((value) => typeof value === "string" || Number.isInteger(value))),
+  sides: list(integer),
+  mapOperations: optional(list(text)),
+  reduceOperations: optional(list(text)),
+});
+
 const STEP = object({
+  node: optional(NODE),
   ...amounts("reducers", "skipped"),
   reduce: oneOf("aggregator", "code", "identity"),
   combines: flag,

@@ -1,9 +1,10 @@
 // Each worker's attempts along the time of the run.
 
-import type { RunRecord, TaskRecord } from "../../driver/record.ts";
+import type { TaskRecord } from "../../driver/record.ts";
 import { formatDuration } from "../../sizes.ts";
 import { type Html, html, some } from "../html.ts";
 import { greatest, workerNoun } from "./figures.ts";
+import type { Run } from "./steps.ts";
 
 export const HUES: Record<TaskRecord["kind"] | "failed", number> = { sample: 310, map: 255, reduce: 165, failed: 28 };
 
@@ -25,12 +26,12 @@ interface Tick {
   readonly end: number;
 }
 
-export function taskLabel({ steps }: RunRecord, step: number, { kind, index }: TaskRecord): string {
-  return `${kind} ${index}${steps.length > 1 ? ` of step ${step + 1}` : ""}`;
+export function taskLabel({ steps }: Run, step: number, { kind, index }: TaskRecord): string {
+  return `${kind} ${index}${steps.length > 1 ? ` of step ${steps[step]!.node.number}` : ""}`;
 }
 
 /** A worker has as many lanes as it ran attempts at once. */
-function lanesOf(run: RunRecord): [worker: number, bars: Bar[]][] {
+function lanesOf(run: Run): [worker: number, bars: Bar[]][] {
   const attempts = run.steps.flatMap(({ tasks }, step) =>
     tasks.flatMap((task) => task.attempts.map((attempt) => ({ ...attempt, task, step }))),
   );
@@ -72,7 +73,7 @@ function ticksOf(seconds: number): Tick[] {
   }));
 }
 
-export function timeline(run: RunRecord): Html {
+export function timeline(run: Run): Html {
   const lanes = lanesOf(run);
   if (lanes.length === 0) return html`<p class="aside">The record has no times for its tasks.</p>`;
   const all = lanes.flatMap(([, bars]) => bars);
