@@ -18,9 +18,9 @@ const COMMAND: InspectingCommand = {
   flags: [
     { name: "limit", value: "N", help: `Stop after N lines. On a page, follow N records (default: ${PAGE_RECORDS})` },
     { name: "key", value: "KEY", help: "Only this key, or the records that emit it. On a page, select it" },
-    { name: "step", value: "N", help: "Of a pipeline, from 1 (default: the first; for reduce, the last)" },
+    { name: "step", value: "N", help: "Of a pipeline or a flow, from 1 (default: the first; for reduce, the last)" },
     { name: "combine", help: "Show partition and shuffle after the combiner" },
-    { name: "named", value: "NAME", help: "With reduce, show this named output" },
+    { name: "named", value: "NAME", help: "With reduce, show this named output, or this output of a flow" },
     { name: "html", value: "FILE", help: "With all, where the page goes; - prints it" },
   ],
   runFlags: ["split-size", "memory", "workers"],

@@ -19,6 +19,9 @@ test("stages shows each step, with the files and the results that it reads", () 
   expect(stage("splits", "2")).toMatch(/^0\t.*step1.*\n1\tproducts\t.*\n$/);
   expect(stage("reduce", "1")).toBe("pen\tUK\t2\n");
   expect(stage("map", "2")).toBe("pen\tleft\tUK\t2\npen\tright\t120\n");
+  // Reduce is given a join's right side first, though its input comes second.
+  expect(stage("shuffle", "2")).toBe("pen\t(right 120),(left UK 2)\n");
+  expect(stage("partition", "2")).toBe("0\tpen\tright\t120\n0\tpen\tleft\tUK\t2\n");
   expect(stage("records", "3")).toBe("UK\t240\n");
   expect(printedBy(cwd, "stages", "all", ...CALL, "--step", "2", "--html", "-")).toMatch(/products.*120/s);
 });

@@ -119,5 +119,5 @@ test("a join's values are shown with the name of their side", () => {
   });
   const stage = (name) => printedBy(folder, "stages", name, "job.ts", "left=a", "right=b");
   expect(stage("map")).toBe(lines("k left ann / k right pen / k right ink"));
-  expect(stage("shuffle")).toBe("k\t(left ann),(right pen),(right ink)\n");
+  expect(stage("shuffle")).toBe("k\t(right pen),(right ink),(left ann)\n");
 });

@@ -1,7 +1,7 @@
 // Follows a few records through the real tasks of a step, and notes where each item came from.
 
 import { runsOf } from "../../driver/driver.ts";
-import { batchOf } from "../../job/input-format.ts";
+import { type Batch, batchOf } from "../../job/input-format.ts";
 import type { Run } from "../../shuffle/run.ts";
 
 import { NO_OUTPUT } from "../../task/attempt-files.ts";
@@ -13,10 +13,13 @@ import { reduceGroups } from "../../task/reducer.ts";
 import { TaskContext } from "../../task/task-context.ts";
 import { reduceTask } from "../../task/tasks.ts";
 import { type Excerpt, head, inputOf, spread } from "../excerpt.ts";
-import { shown, shownInList } from "../format.ts";
+import { shown } from "../format.ts";
 import type { CustomMap, InspectedJob } from "../inspected-job.ts";
 import { combines, customMap } from "../inspected-job.ts";
-import { sentType, shownGroup, shownRecord, type View, viewOf, watchMap } from "./view.ts";
+import { resultTypes, shownRecord } from "./display.ts";
+import { isKeyless, isPlanned, notesOn, notingKeys, operationsOf } from "./flow-steps.ts";
+import { Lineage } from "./lineage.ts";
+import { type View, viewOf, watchMap } from "./view.ts";
 
 /** A record, a pair, a group or a result. */
 export interface Item {
@@ -51,6 +54,14 @@ export interface Flow {
   /** From 1. */
   readonly step: number;
   readonly steps: number;
+  /** Whether its results are the job's. */
+  readonly isOutput: boolean;
+  /** Whether its map emits records without keys, as a flow's does unless a shuffle follows. */
+  readonly isKeyless: boolean;
+  /** The names of a flow's operations, before the shuffle and from it on. */
+  readonly operations: { readonly map: readonly string[]; readonly reduce: readonly string[] };
+  /** What the records do not show of the step, in clauses. */
+  readonly notes: readonly string[];
   readonly combines: boolean;
   readonly reducers: number;
   /** With `groupBy`, the groups. */
@@ -79,18 +90,22 @@ const FEW_REDUCERS = 8;
 
 const LONGEST_TEXT = 200;
 
-export async function traceFlow(job: InspectedJob, { step = 1, limit }: FlowSettings): Promise<Flow> {
-  const view = await viewOf(job, step);
-  const { plan, steps } = view;
+export async function traceFlow(job: InspectedJob, { step, limit }: FlowSettings): Promise<Flow> {
+  const view = await viewOf(job, step ?? "first");
+  const { plan, plans, display } = view;
   const tracer = new Tracer(view);
   await tracer.trace(await chooseRecords(view, limit, tracer.omissions), limit);
   return {
     job: job.source.name,
-    step,
-    steps,
+    step: plan.step + 1,
+    steps: plans.length,
+    isOutput: plan.last,
+    isKeyless: isKeyless(plan),
+    operations: operationsOf(plan),
+    notes: notesOn(plan),
     combines: combines(plan),
     reducers: plan.reducers,
-    keys: tracer.keys.map((key) => clipped(shownGroup(plan, key))),
+    keys: tracer.keys.map((key) => clipped(shown(display.group, key))),
     maps: tracer.maps,
     reduces: tracer.reduces,
     omissions: [...tracer.omissions],
@@ -186,7 +201,7 @@ class Tracer {
 
   /** Runs the job's mapper once. Returns an input that emits the same pairs again, so that the page agrees with itself. */
   async #map({ index, excerpts }: Choice): Promise<CustomMap> {
-    const { spec } = this.view.plan;
+    const { plan, plans, display } = this.view;
     const { source } = this.view.inputs[index]!;
     const splits = excerpts.map(({ file, split }) => ({
       file: file.name,
@@ -196,25 +211,28 @@ class Tracer {
     const map: MapFlow = { index, splits, records: [], pairs: [], combined: [] };
     const most = Math.max(MIN_ITEMS, ITEMS_PER_RECORD * excerpts.reduce((sum, { to }) => sum + to, 0));
     const emitted: [unknown, unknown][] = [];
-    let record: Item | undefined;
-    const origin = (): Item[] => (record ? [record] : []);
+    const lineage = new Lineage<Item>();
+    const origin = (): readonly Item[] => lineage.current;
     const watcher = {
-      record: (batch: Parameters<typeof shownRecord>[1] | undefined) => {
-        record = batch && this.#item(...shownRecord(source, batch), [], []);
+      record: (batch: Batch<unknown, unknown> | undefined) => {
+        const [value, key = ""] = batch ? shownRecord(plans, plan, source, batch).toReversed() : [];
+        lineage.current = value === undefined ? [] : [this.#item(key, value, [], [])];
         map.records.push(...origin());
       },
       pair: (key: unknown, value: unknown) => {
+        const from = lineage.ofPair();
         if (emitted.length === most) {
           this.omissions.add("A map task emitted too many pairs to draw. Only its first are followed.");
           return;
         }
-        const place = this.#placeOf(key);
-        if (!record?.keys.includes(place)) record?.keys.push(place);
-        map.pairs.push(this.#item(shown(spec.key, key), shown(spec.value, value), [place], origin()));
+        const places = isKeyless(plan) ? [] : [this.#placeOf(key)];
+        for (const { keys } of from) keys.push(...places.filter((place) => !keys.includes(place)));
+        map.pairs.push(this.#item(shown(display.key, key), shown(display.value, value), places, from));
         emitted.push([key, value]);
       },
     };
-    await watchMap(this.view, index, inputOf(source, excerpts), watcher, this.#output(map.pairs, most, origin));
+    const followed = inputOf(lineage.follow(plan, source), excerpts);
+    await watchMap(this.view, index, followed, watcher, this.#output(map.pairs, most, origin));
     this.maps.push(map);
 
     const input = {
@@ -228,14 +246,14 @@ class Tracer {
 
   /** Notes what leaves a map task for each reducer. */
   async #send(map: MapFlow, runs: readonly Run[], received: readonly Item[][]): Promise<void> {
-    const { run, plan } = this.view;
+    const { run, plan, display } = this.view;
     const unsent = new Set(map.pairs.filter(({ named }) => named === undefined));
     for (const [partition, pairs] of received.entries()) {
       await run.walk(plan, runs, partition, "key", (key, values) => {
         const place = this.#placeOf(key);
-        const text = clipped(shown(plan.spec.key, key));
+        const text = clipped(shown(display.key, key));
         for (const value of values) {
-          const valueText = clipped(shown(sentType(plan), value));
+          const valueText = clipped(shown(display.sent, value));
           const inGroup = [...unsent].filter(({ keys }) => keys[0] === place);
           const ofKey = plan.group ? inGroup.filter((pair) => pair.key === text) : inGroup;
           let from: Item[];
@@ -253,14 +271,23 @@ class Tracer {
   }
 
   async #reduce({ index, pairs, groups, results }: ReduceFlow, runs: readonly Run[], most: number): Promise<void> {
-    const { run, plan } = this.view;
+    const { run, plan, display } = this.view;
     await run.walk(plan, runs, index, "group", (key, values) => {
       const place = this.#placeOf(key);
-      const list = Array.from(values, (value) => shownInList(sentType(plan), value)).join(", ");
+      const list = Array.from(values, display.listed).join(", ");
       const from = pairs.filter(({ keys }) => keys[0] === place);
-      groups.push(this.#item(shownGroup(plan, key), list, [place], from));
+      groups.push(this.#item(shown(display.group, key), list, [place], from));
     });
     const groupsOf = (key: unknown): Item[] => groups.filter(({ keys }) => keys[0] === this.#placeOf(key));
+    if (isPlanned(plan)) {
+      // What comes after the last key, as the array of toArray does, is still put down to that key.
+      let latest: Item[] = [];
+      const noting = notingKeys(plan, (key) => {
+        latest = groupsOf(key);
+      });
+      const output = this.#output(results, most, () => latest);
+      return run.withTask(noting, "reduce", index, output, (task) => reduceTask(task, { runs, partition: index }));
+    }
     // An aggregator and the identity keep the key, so a result says itself where it came from.
     if (plan.fold || !plan.spec.reduce) {
       const output = this.#output(results, most, groupsOf);
@@ -286,18 +313,19 @@ class Tracer {
   }
 
   /** Adds whatever a task writes to `items`. */
-  #output(items: Item[], most: number, originOf: (key: unknown, text: string) => Item[]): OutputFolder {
+  #output(items: Item[], most: number, originOf: (key: unknown, text: string) => readonly Item[]): OutputFolder {
     const open: OutputFolder["open"] = ({ base, types }) => ({
       write: (key, value) => {
         if (items.length >= most) {
           this.omissions.add("A task wrote too many results to draw. Only its first are shown.");
           return;
         }
-        const text = shown(types.key, key);
+        const own = resultTypes(this.view.plan, types);
+        const text = shown(own.key, key);
         const from = originOf(key, text);
-        const keys = from.flatMap((item) => item.keys);
+        const keys = [...new Set(from.flatMap((item) => item.keys))];
         items.push({
-          ...this.#item(text, shown(types.value, value), keys, from),
+          ...this.#item(text, shown(own.value, value), keys, from),
           ...(base !== "part" && { named: base }),
         });
       },

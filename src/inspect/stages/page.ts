@@ -30,7 +30,10 @@ function chip(kind: "record" | "pair" | "group" | "result") {
   };
 }
 
-function mapColumns({ combines, reducers }: Flow): Column<MapFlow>[] {
+const KEPT = "Kept for later steps";
+
+function mapColumns({ combines, reducers, isOutput, isKeyless, operations }: Flow): Column<MapFlow>[] {
+  const unreduced = isOutput ? "With no reducers, this is the output" : KEPT;
   const split = ({ file, start, end }: MapFlow["splits"][number]): Html =>
     html`<li class="split"><bdi title="${file}">${file.split("/").at(-1)}</bdi><span>bytes ${start}–${end}</span></li>`;
   const combine: Column<MapFlow> = {
@@ -44,19 +47,27 @@ function mapColumns({ combines, reducers }: Flow): Column<MapFlow>[] {
     { name: "Read", caption: "Bytes become records", noun: "record", cell: (task) => task.records.map(chip("record")) },
     {
       name: "Map",
-      caption: reducers > 0 ? "Records become pairs" : "With no reducers, this is the output",
-      noun: "pair",
+      caption: operations.map.join(", ") || (reducers > 0 ? "Records become pairs" : unreduced),
+      noun: isKeyless ? "record" : "pair",
       cell: ({ pairs }) => pairs.map(chip("pair")),
     },
     ...(combines ? [combine] : []),
   ];
 }
 
-const REDUCE_COLUMNS: readonly Column<ReduceFlow>[] = [
-  { name: "Partition", caption: "Each key has a reducer", noun: "pair", cell: ({ pairs }) => pairs.map(chip("pair")) },
-  { name: "Shuffle", caption: "Sorted and grouped", noun: "group", cell: ({ groups }) => groups.map(chip("group")) },
-  { name: "Reduce", caption: "The output", noun: "result", cell: ({ results }) => results.map(chip("result")) },
-];
+function reduceColumns({ isOutput, operations }: Flow): Column<ReduceFlow>[] {
+  const caption = operations.reduce.join(", ") || (isOutput ? "The output" : KEPT);
+  return [
+    {
+      name: "Partition",
+      caption: "Each key has a reducer",
+      noun: "pair",
+      cell: ({ pairs }) => pairs.map(chip("pair")),
+    },
+    { name: "Shuffle", caption: "Sorted and grouped", noun: "group", cell: ({ groups }) => groups.map(chip("group")) },
+    { name: "Reduce", caption, noun: "result", cell: ({ results }) => results.map(chip("result")) },
+  ];
+}
 
 function side<Task extends { readonly index: number }>(
   kind: "map" | "reduce",
@@ -85,7 +96,8 @@ function side<Task extends { readonly index: number }>(
 
 /** `selected` is the key whose path is lit at first. */
 export function flowPage(flow: Flow, selected: string | undefined): string {
-  const { job, step, steps, keys, maps, reduces, reducers, omissions } = flow;
+  const { job, step, steps, keys, maps, reduces, reducers, omissions, notes } = flow;
+  const noKeys = flow.isKeyless ? "This step has no shuffle, so it has no keys." : "Map emitted no keys.";
   const columns = mapColumns(flow);
   const buttons: Content = keys.map(
     (key, place) => html`<button type="button" class="keyed" style="${hue(place)}" data-keys="${place}"
@@ -99,15 +111,16 @@ export function flowPage(flow: Flow, selected: string | undefined): string {
       </div>
       <div class="picker">
         <div class="keys" role="toolbar" aria-label="Keys">${buttons}</div>
-        <p id="story" role="status">${keys.length > 0 ? "Select a key to follow its path." : "Map emitted no keys."}</p>
+        <p id="story" role="status">${keys.length > 0 ? "Select a key to follow its path." : noKeys}</p>
       </div>
     </header>
+    ${notes.length > 0 && html`<p class="notice">${notes.map((note) => `${note[0]!.toUpperCase()}${note.slice(1)}. `)}</p>`}
     ${omissions.length > 0 && html`<p class="notice"><b>This is part of the data.</b> ${omissions.join(" ")}</p>`}
     <div class="scroller" tabindex="0" role="region" aria-label="Stages">
       <div class="flow${reducers === 0 && " map-only"}" style="--map-columns:${columns.length}">
         <svg class="wires" aria-hidden="true"></svg>
         ${side("map", "Map task", columns, maps)}
-        ${reducers > 0 && side("reduce", "Reducer", REDUCE_COLUMNS, reduces)}
+        ${reducers > 0 && side("reduce", "Reducer", reduceColumns(flow), reduces)}
       </div>
     </div>`;
   return page({ title: `${job}: stages`, style: "stages.css", script: "stages.js", body });

@@ -10,31 +10,43 @@ import { runMapper } from "../../task/mapper.ts";
 import type { Source, StepPlan } from "../../task/plan.ts";
 import type { Sink } from "../../task/sink.ts";
 import { bufferOf } from "../../types/bytes.ts";
-import type { Type } from "../../types/type.ts";
-import { shown, shownUntyped } from "../format.ts";
 import type { InspectedJob } from "../inspected-job.ts";
 import { InspectedRun } from "../inspected-job.ts";
+import { type Display, displayOf } from "./display.ts";
+import { isPreview } from "./flow-steps.ts";
 
 export interface View {
   readonly run: InspectedRun;
   readonly plan: StepPlan;
-  readonly steps: number;
+  readonly plans: readonly StepPlan[];
+  readonly display: Display;
   readonly maps: readonly PlannedMap[];
   /** The same, opened. */
   readonly inputs: readonly MapInput[];
 }
 
-/** Runs the steps that come before `step`, which counts from 1. */
-export async function viewOf(job: InspectedJob, step: number | "last"): Promise<View> {
+/** A number from 1, the first step, or the one that writes an output of a flow. Without such an output, the last. */
+export type StepChoice = number | "first" | { readonly output: string | undefined };
+
+function chosen(plans: readonly StepPlan[], step: StepChoice): StepPlan | undefined {
+  if (typeof step === "number") return plans[step - 1];
+  if (step === "first") return plans.find((plan) => !isPreview(plan));
+  // The files of partitionBy are in folders below that of their output.
+  const folder = step.output?.split("/")[0];
+  return plans.find(({ spec }) => folder !== undefined && spec.flow?.writes?.folder === folder) ?? plans.at(-1);
+}
+
+/** Runs the steps that come before the chosen one. */
+export async function viewOf(job: InspectedJob, step: StepChoice): Promise<View> {
   const plans = await loadPlans(job);
-  const plan = step === "last" ? plans.at(-1) : plans[step - 1];
+  const plan = chosen(plans, step);
   if (!plan) throw new UsageError(`there is no step ${step}: the job has ${plans.length}, counted from 1`);
   const run = new InspectedRun(job, plans);
   await run.driver.run(plan.step);
   if (run.driver.next !== plan) throw new UsageError(`step ${step} does not run, since its loop converges before it`);
   const maps = await run.driver.planMaps(plan);
   const inputs = maps.map((map) => run.runner.inputOf(plan, { ...map, kind: "map" }));
-  return { run, plan, steps: plans.length, maps, inputs };
+  return { run, plan, plans, display: displayOf(plan), maps, inputs };
 }
 
 export interface MapWatcher {
@@ -71,21 +83,4 @@ export function watchMap(
   return run.withTask(plan, "map", index, output, (task) =>
     runMapper(task, { source: { ...source, input }, splits }, sink, () => watcher.record(current)),
   );
-}
-
-/** A record's key and value. Only some formats say what types they give. */
-export function shownRecord({ input }: Source, { key, value }: Batch<unknown, unknown>): [string, string] {
-  const side = (type: Type<unknown> | undefined, given: unknown): string =>
-    type ? shown(type, given) : shownUntyped(given);
-  return [side(input.types?.key, key), side(input.types?.value, value)];
-}
-
-/** What reduce would call the key: with `groupBy`, the fields of its group. */
-export function shownGroup({ group, spec }: StepPlan, key: unknown): string {
-  return shown(group ?? spec.key, key);
-}
-
-/** The type of the values that `InspectedRun.walk` gives. */
-export function sentType({ fold, spec }: StepPlan): Type<unknown> {
-  return fold?.result ?? spec.value;
 }
