@@ -14,7 +14,20 @@ function some(count: number, noun: string): string {
   return `${grouped(count)} ${noun}${count === 1 ? "" : "s"}`;
 }
 
-function recordRows({ records, reducers }: RunResult["steps"][number], prefix: string): [string, string][] {
+/** A loop can have thousands. */
+const MAX_LISTED_STEPS = 10;
+
+function stepRows({ steps, records }: RunResult): [string, string][] {
+  if (steps.length <= MAX_LISTED_STEPS)
+    return steps.flatMap((step) => recordRows(step, steps.length > 1 ? `Step ${step.number}: ` : ""));
+  const reducers = Math.max(...steps.map((step) => step.reducers));
+  return recordRows({ records, reducers }, `All ${grouped(steps.length)} steps: `);
+}
+
+function recordRows(
+  { records, reducers }: Omit<RunResult["steps"][number], "number">,
+  prefix: string,
+): [string, string][] {
   const applies = (name: string): boolean =>
     name.startsWith("MAP") || (name.startsWith("COMBINE") ? records.COMBINE_INPUT_RECORDS > 0 : reducers > 0);
   return Object.entries(RECORD_COUNTERS)
@@ -23,7 +36,7 @@ function recordRows({ records, reducers }: RunResult["steps"][number], prefix: s
 }
 
 export function summary(result: RunResult): string {
-  const { steps, output } = result;
+  const { output } = result;
   const occasional = [
     ["Named output records", result.namedRecords],
     [`Bad records set aside${output === "-" ? "" : ` in ${SKIPPED_FILE}`}`, result.skipped],
@@ -32,7 +45,7 @@ export function summary(result: RunResult): string {
     ["Tasks reused", result.reusedTasks],
   ] as const;
   const counts = [
-    ...steps.flatMap((step, i) => recordRows(step, steps.length > 1 ? `Step ${i + 1}: ` : "")),
+    ...stepRows(result),
     ...occasional.filter(([, count]) => count > 0).map(([label, count]) => [label, grouped(count)] as const),
     ...Object.entries(result.counters).flatMap(([group, counters]) =>
       Object.entries(counters).map(

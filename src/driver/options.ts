@@ -90,6 +90,6 @@ export interface RunResult extends TaskReport {
   readonly retries: number;
   /** Tasks that `resume` took over. */
   readonly reusedTasks: number;
-  readonly steps: readonly { readonly reducers: number; readonly records: RecordCounts }[];
+  readonly steps: readonly { readonly number: number; readonly reducers: number; readonly records: RecordCounts }[];
   readonly seconds: number;
 }

@@ -105,7 +105,7 @@ export function resultOf(
     retries: tasks.reduce((sum, { attempts }) => sum + Math.max(attempts.length - 1, 0), 0),
     reusedTasks: tasks.filter(({ attempts }) => attempts.length === 0).length,
     ...totalOf(steps),
-    steps: steps.map(({ reducers, records }) => ({ reducers, records })),
+    steps: steps.map(({ node, reducers, records }) => ({ number: node!.number, reducers, records })),
     seconds,
   };
 }
