@@ -15,6 +15,7 @@ rmSync("dist", { recursive: true, force: true });
 await build({
   input: {
     index: "src/index.ts",
+    "job-api": "src/job-api.ts",
     howdah: "src/cli/main.ts",
     internal: "src/internal.ts",
     inspector: "src/inspect/thread.ts",
@@ -39,12 +40,18 @@ await build({
     comments: false,
     // Node parses this in each thread of each run. Names stay, for stack traces and profiles.
     minify: { mangle: false, compress: true, codegen: { removeWhitespace: true, asciiOnly: true } },
-    // Each file costs a millisecond to load, in each thread, and so do 40 KB of code. So what every run needs is one
-    // file, and the rest of the public API another.
+    // Each file costs a millisecond to load, in each thread, and so do 40 KB of code. So there is one file for what
+    // every task needs, one for the main thread, one for job files, and one for flows and programs.
     codeSplitting: {
       groups: [
-        { name: "engine", test: /src.(cli.run|job.(job|emit-each|aggregators.sum)|types.index)\.ts$/, priority: 1 },
-        { name: "api", test: /src.index\.ts$/ },
+        {
+          name: "engine",
+          test: /src.(task.(task-runner|isolation)|job.(job|emit-each|aggregators.sum)|types.index)\.ts$/,
+          priority: 3,
+        },
+        { name: "driver", test: /src.cli.run\.ts$/, priority: 2 },
+        { name: "jobs", test: /src.job-api\.ts$/, priority: 1 },
+        { name: "flows", test: /src.index\.ts$/ },
       ],
     },
   },

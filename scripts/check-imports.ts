@@ -17,6 +17,7 @@ const LAYERS = [
   "driver",
   "executors",
   "joins",
+  "job-api.ts",
   "flow",
   "runners",
   "index.ts",

@@ -78,3 +78,19 @@ export function shareMemory(options: BudgetOptions, conf: Configuration, space?:
     fanIn: Math.max(2, Math.floor(conf.getNumber("mapreduce.task.io.sort.factor") ?? DEFAULT_FAN_IN)),
   };
 }
+
+/** V8 answers the making of a memory of 64 MiB with a full collection, which is a large part of a short run. */
+const SHORT_RUN: Buffers = { bufferBytes: 40 * MiB, mergeBytes: 8 * MiB };
+
+/** For each worker. Its pairs are likely to fit the buffer. */
+const SHORT_RUN_INPUT_BYTES = 24 * MiB;
+
+/** Gives a small input small buffers, unless the user has said how much memory to use. */
+export function fitToInput(budget: Budget, { memory }: BudgetOptions, inputBytes: number): Budget {
+  if (memory !== undefined || inputBytes > budget.workers * SHORT_RUN_INPUT_BYTES) return budget;
+  return {
+    ...budget,
+    bufferBytes: Math.min(budget.bufferBytes, SHORT_RUN.bufferBytes),
+    mergeBytes: Math.min(budget.mergeBytes, SHORT_RUN.mergeBytes),
+  };
+}

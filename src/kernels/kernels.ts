@@ -17,6 +17,7 @@ export interface Kernels {
   findWords(start: Address, end: Address, batch: Address, count: number): number;
   findLines(start: Address, end: Address, batch: Address, count: number, anyEnding: boolean, last: boolean): number;
   countLines(start: Address, end: Address, anyEnding: boolean): number;
+  addStaged(batch: Address, count: number, ends: Address, last: Address, base: Address, start: Address): number;
   shareValue(batch: Address, from: number, to: number, start: Address, end: Address): void;
 
   findCsvRows(syntax: Address, at: Address, end: Address, last: boolean, ...table: Table): number;

@@ -3,7 +3,7 @@
 import { tmpdir } from "node:os";
 import { dirname, resolve } from "node:path";
 import { assemble } from "../driver/assembly.ts";
-import { budgetOf } from "../driver/budget.ts";
+import { budgetOf, fitToInput } from "../driver/budget.ts";
 import type { StepResult } from "../driver/driver.ts";
 import { Driver } from "../driver/driver.ts";
 import type { Executor } from "../driver/executor.ts";
@@ -23,7 +23,7 @@ import { InlineExecutor } from "../executors/inline.ts";
 import { SharedThreadTaskRunner } from "../executors/shared-thread.ts";
 import { ThreadExecutor } from "../executors/threads/executor.ts";
 import { compressionOf } from "../formats/compression/index.ts";
-import { KiB, MiB } from "../sizes.ts";
+import { KiB } from "../sizes.ts";
 import { OutputCommitter, SKIPPED_FILE } from "../storage/committer.ts";
 import type { FileEntry } from "../storage/file-system.ts";
 import { inputChanged, sizeOf } from "../storage/file-system.ts";
@@ -41,7 +41,6 @@ import type { Cluster } from "./cluster.ts";
 /** A built-in job finishes this much input sooner than a thread can start. */
 const INLINE_BYTES = 256 * KiB;
 const INLINE_FILES = 1000;
-const INLINE_BUFFER_BYTES = 16 * MiB;
 
 /** Takes the parts of the last step, which are there until it has resolved. */
 export type Reader = (plan: StepPlan, parts: readonly FileEntry[]) => Promise<void>;
@@ -99,7 +98,7 @@ export class JobRun {
   async #run(): Promise<RunResult> {
     const { source, conf, encoding, sideFiles } = this.#preparation;
     const { output, splitSize, signal, onProgress } = this.#options;
-    const budget =
+    const granted =
       this.#cluster?.budget ?? budgetOf(source.job ? { ...this.#options, workers: 1 } : this.#options, conf);
     const listed = await this.#claimAndList();
     this.#preparation = await withSurvey(this.#preparation, this.#options, listed, this.#cluster?.store);
@@ -109,6 +108,7 @@ export class JobRun {
     const checkSideFiles = watch(plans[0]!.spec.piped || this.#cluster?.onYarn ? {} : sideFiles);
     this.#takeOver(listed);
 
+    const budget = this.#cluster?.onYarn ? granted : fitToInput(granted, this.#options, sizeOf(listed.files));
     const executor = this.#executor(listed, budget);
     const driver = new Driver({
       plans,
@@ -195,15 +195,7 @@ export class JobRun {
     const plan = (step: StepPlan): StepPlan => ({ ...step, inputFiles: setup.inputFiles });
     const options = { clock: this.#clock, signal };
     if (setup.source.job) return new InlineExecutor(new SharedThreadTaskRunner(setup, local, { plan }), options);
-    if (this.#runsInline(listed.files)) {
-      // V8 would answer the making of a large memory with a full collection, which takes as long as such a job.
-      const small = {
-        ...budget,
-        bufferBytes: Math.min(budget.bufferBytes, INLINE_BUFFER_BYTES),
-        mergeBytes: Math.min(budget.mergeBytes, INLINE_BUFFER_BYTES / 4),
-      };
-      return new InlineExecutor(new TaskRunner({ ...setup, budget: small }, local, { plan }), options);
-    }
+    if (this.#runsInline(listed.files)) return new InlineExecutor(new TaskRunner(setup, local, { plan }), options);
     const splitBytes = splitBytesOf(this.#preparation.plans[0]!, listed.files, budget.workers, splitSize);
     return new ThreadExecutor(setup, this.#clock, signal).warm(Math.ceil(workBytes(listed.files) / splitBytes));
   }

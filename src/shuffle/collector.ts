@@ -65,6 +65,8 @@ export abstract class Collector {
   #stage = new ByteWriter();
   /** For each staged pair, where its key and its value end. A text that stands for its words has its end negated. */
   readonly #ends = new Int32Array(2 * BATCH_PAIRS);
+  /** Where the kernels get a copy of those. */
+  readonly #placedEnds: number;
   #staged = 0;
   #stagedBytes = 0;
   #released = false;
@@ -77,6 +79,7 @@ export abstract class Collector {
     this.buffer = new SortBuffer(arena, setup.bufferBytes, hasTable);
     this.batch = PairBatch.in(arena);
     this.#input = arena.allocate(INPUT_BYTES);
+    this.#placedEnds = arena.allocate(this.#ends.byteLength);
     this.givenBytes = partitioner ? 0 : keys.partitionBytes;
     // Keys with an order of their own are all decoded at once to be sorted.
     const [perKey, perByte] = keys.type.byteOrdered ? [0, 0] : [heapBytes(0), heapBytes(1) - heapBytes(0)];
@@ -200,15 +203,25 @@ export abstract class Collector {
     const input = this.#inputFor(this.#stagedBytes);
     this.heap.bytes.set(this.#begin().contents(), input);
     this.#staged = this.#stagedBytes = 0;
-    for (let i = 0, start = input; i < staged; start = input + ends[2 * i++ + 1]!) {
-      const keyEnd = ends[2 * i]!;
-      if (keyEnd < 0) {
-        this.#split(start, input + ~keyEnd, input + ends[2 * i + 1]!);
+    const placed = this.#placedEnds;
+    this.heap.words.set(ends.subarray(0, 2 * staged), placed >> 2);
+    for (let i = 0; i < staged; ) {
+      const start = input + (i === 0 ? 0 : ends[2 * i - 1]!);
+      if (ends[2 * i]! < 0) {
+        this.#split(start, input + ~ends[2 * i]!, input + ends[2 * i++ + 1]!);
         continue;
       }
       if (batch.count >= BATCH_PAIRS) this.#collect();
-      batch.setKey(batch.count, start, input + keyEnd);
-      batch.setValue(batch.count++, input + keyEnd, input + ends[2 * i + 1]!);
+      const added = this.heap.kernels.addStaged(
+        batch.address,
+        batch.count,
+        placed + 8 * i,
+        placed + 8 * staged,
+        input,
+        start,
+      );
+      batch.count += added;
+      i += added;
     }
     this.#collect();
     this.#doneWith(input);
@@ -272,7 +285,7 @@ export abstract class Collector {
   release(): void {
     this.#released = true;
     this.buffer.release();
-    for (const address of [this.batch.address, this.#input]) this.#setup.arena.free(address);
+    for (const address of [this.batch.address, this.#input, this.#placedEnds]) this.#setup.arena.free(address);
   }
 
   protected spill(): void {

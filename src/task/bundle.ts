@@ -12,6 +12,7 @@ import { type Bundle, MODULES_KEY, namesFile } from "./job-module.ts";
 export const esbuild: typeof Esbuild = createRequire(import.meta.url)("esbuild");
 
 const HOWDAH_URL = new URL("index.js", import.meta.url);
+const JOB_API_URL = new URL("job-api.js", import.meta.url);
 
 /** A function at the end of the bundle, which gives the default export while the module is still running. */
 const EXPORTED = "howdah$exported";
@@ -22,17 +23,24 @@ export * from ${JSON.stringify(HOWDAH_URL)};
 export const { run, results } =
   globalThis[Symbol.for("${MODULES_KEY}")].get(import.meta.url).runners(howdah, ${EXPORTED});`;
 
-const IMPORTS_RUNNER = /(\b(run|results)\b[^{}]*\}|\*(\s*as\s+\S+)?)\s*from\s*["']howdah["']/;
+const RUNNERS = /\b(run|results)\b/;
+const BEYOND_JOB_API = /\b(defineFlow|desc|records|runInMemory)\b/;
 
-/** A job anywhere on disk gets the copy of Howdah that runs it. Most files need no wrapper, and are spared its cost. */
+/** The least of Howdah that serves a file's imports. Undefined if it needs the wrapper, or if that is hard to tell. */
+function moduleFor(source: string): URL | undefined {
+  const lists = Array.from(source.matchAll(/(?:\{([\w\s,]*)\}\s*from\s*)?["']howdah["']/g), ([, names]) => names);
+  if (lists.some((names) => names === undefined || RUNNERS.test(names))) return undefined;
+  return BEYOND_JOB_API.test(lists.join()) ? HOWDAH_URL : JOB_API_URL;
+}
+
+/** A job anywhere on disk gets the copy of Howdah that runs it. */
 const linkHowdah: Esbuild.Plugin = {
   name: "link-howdah",
   setup(build) {
-    build.onResolve({ filter: /^howdah$/ }, ({ kind, importer }) =>
-      kind === "import-statement" && !IMPORTS_RUNNER.test(disk.readFile(importer).toString())
-        ? { path: HOWDAH_URL.href, external: true }
-        : { path: "api", namespace: "howdah" },
-    );
+    build.onResolve({ filter: /^howdah$/ }, ({ kind, importer }) => {
+      const url = kind === "import-statement" ? moduleFor(disk.readFile(importer).toString()) : undefined;
+      return url ? { path: url.href, external: true } : { path: "api", namespace: "howdah" };
+    });
     build.onResolve({ filter: /^file:/, namespace: "howdah" }, ({ path }) => ({ path, external: true }));
     build.onLoad({ filter: /^api$/, namespace: "howdah" }, () => ({ contents: WRAPPER }));
   },

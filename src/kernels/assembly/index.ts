@@ -2,7 +2,7 @@
 //
 // Nothing here checks bounds, and a stray write inside the memory is silent. So each kernel is tested against a plain
 // model, with guard bytes round its regions.
-export { shareValue } from "./batch";
+export { addStaged, shareValue } from "./batch";
 export {
   blockEnd,
   checkBlocks,
