@@ -114,15 +114,16 @@ function comparableKind(value: unknown): number {
   return kind === BIGINT || kind === DECIMAL ? NUMBER : kind === TRUE ? FALSE : kind;
 }
 
+export function checkComparable(name: string, a: unknown, b: unknown): void {
+  if (comparableKind(a) === comparableKind(b)) return;
+  throw new ValueError(`agg.${name}() cannot compare ${preview(a)} with ${preview(b)}. Map the values to one kind`);
+}
+
 /** The least or the greatest of values that are all of one kind. */
 export function dynamicExtreme(sign: 1 | -1): AnyFold {
   const name = sign > 0 ? "max" : "min";
   function pick(best: unknown, other: unknown): unknown {
-    if (comparableKind(best) !== comparableKind(other)) {
-      throw new ValueError(
-        `agg.${name}() cannot compare ${preview(best)} with ${preview(other)}. Map the values to one kind`,
-      );
-    }
+    checkComparable(name, best, other);
     // Of 1 and 1n, the same one must win in whatever order they come.
     const order = sign * anyPresent.compare(other, best) || kindOf(best) - kindOf(other) || Number(Object.is(best, -0));
     return order > 0 ? other : best;

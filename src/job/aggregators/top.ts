@@ -4,7 +4,7 @@ import { t } from "../../types/index.ts";
 import type { Type } from "../../types/type.ts";
 import type { Aggregator, Fold, ResultRule } from "./aggregator.ts";
 import { readValues, writeValues } from "./bag.ts";
-import { anyPresent } from "./dynamic.ts";
+import { anyPresent, checkComparable } from "./dynamic.ts";
 import { fieldType } from "./field.ts";
 import { ofPresent, presentType } from "./missing.ts";
 
@@ -43,12 +43,16 @@ interface Leaders<T> {
 }
 
 function rankingOf(name: string, type: Type<unknown>, sign: 1 | -1, by: string | undefined): Ranking<unknown> {
-  if (by === undefined) return { compare: (a, b) => sign * type.compare(a, b), competes: () => true };
+  const compareAs = (own: Type<unknown>, a: unknown, b: unknown): number => {
+    if (own === anyPresent) checkComparable(name, a, b);
+    return sign * own.compare(a, b);
+  };
+  if (by === undefined) return { compare: (a, b) => compareAs(type, a, b), competes: () => true };
   const field = fieldType(name, type, by);
   const order = field === anyValue ? anyPresent : field;
   const required = presentType(field) === field;
   const ranking: Ranking<Record<string, unknown>> = {
-    compare: (a, b) => sign * order.compare(a[by], b[by]),
+    compare: (a, b) => compareAs(order, a[by], b[by]),
     competes: (value) => required || (value[by] ?? null) !== null,
   };
   return ranking;
