@@ -1,4 +1,6 @@
 // Inputs that a program gives as values or as streams. Tasks need to seek, so each is first saved as a private file.
+import { addAbortListener } from "node:events";
+import { Readable } from "node:stream";
 import { preview, UsageError, ValueError } from "../errors.ts";
 import { writeSequenceFile } from "../formats/sequence-file/output.ts";
 import { Configuration } from "../job/configuration.ts";
@@ -14,6 +16,7 @@ export class Records<T = unknown> {
 
 /** Makes an input of any iterable, async iterable or object stream. Its values bypass the job's input format. */
 export function records<T>(values: Iterable<T> | AsyncIterable<T>): Records<T> {
+  deferErrors(values);
   if (typeof values === "object" && values !== null && (Symbol.iterator in values || Symbol.asyncIterator in values))
     return new Records(values);
   throw new UsageError(`records takes an array, another iterable or a stream, not ${preview(values)}`);
@@ -26,6 +29,17 @@ export function isGivenInput(input: unknown): input is GivenInput {
   return (
     typeof input === "string" || input instanceof Records || (input instanceof Object && Symbol.asyncIterator in input)
   );
+}
+
+/** A stream that fails before its turn would end the process. With a listener, its error is thrown when it is read. */
+function deferErrors(input: unknown): void {
+  if (input instanceof Readable) input.on("error", () => {});
+}
+
+/** The same for all the inputs of a call, listed or by name. */
+export function deferInputErrors(input: unknown): void {
+  const given = isGivenInput(input) ? [input] : Object.values(input ?? {}).flat();
+  for (const each of given) deferErrors(each);
 }
 
 export function saverOf(input: Exclude<GivenInput, string>): Saver {
@@ -52,6 +66,23 @@ async function saveRecords({ values }: Records, path: string, signal: AbortSigna
     }
   };
   if (Symbol.iterator in values) for (const value of values) write(value);
-  else for await (const value of values) write(value);
+  else await readAll(values, write, signal);
   writer.close();
+}
+
+/** An abort does not wait for a value that may never come. */
+async function readAll(
+  values: AsyncIterable<unknown>,
+  take: (value: unknown) => void,
+  signal: AbortSignal | undefined,
+): Promise<void> {
+  const read = async (): Promise<void> => {
+    for await (const value of values) take(value);
+  };
+  let abort!: () => void;
+  const aborted = new Promise<never>((_resolve, reject) => {
+    abort = () => reject(signal!.reason);
+  });
+  const listener = signal && addAbortListener(signal, abort);
+  await Promise.race([read(), aborted]).finally(() => listener?.[Symbol.dispose]());
 }

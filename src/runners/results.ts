@@ -1,6 +1,6 @@
 // `results`: runs a job, and gives a program its records as values.
+import { deferInputErrors } from "../driver/given-inputs.ts";
 import type { RunOptions } from "../driver/options.ts";
-import type { Flow } from "../flow/define-flow.ts";
 import { openInput } from "../formats/input-file.ts";
 import { readSequenceFile } from "../formats/sequence-file/input.ts";
 import type { Job } from "../job/job.ts";
@@ -19,13 +19,19 @@ export interface ResultsOptions<P = Readonly<Record<string, unknown>>>
  * Runs a job or a flow when the first record is asked for, and yields its records in order: pairs, for a `defineJob`.
  * They wait in scratch files, which are removed when the loop ends, however it does.
  */
-export function results<T, P>(flow: Flow<T, P>, options: ResultsOptions<NoInfer<P>>): AsyncGenerator<T, void>;
-export function results<K, V, P>(
-  job: Job<never, never, K, V, P>,
-  options: ResultsOptions<NoInfer<P>>,
-): AsyncGenerator<[K, V], void>;
 export function results<T = unknown>(job: string | URL, options: ResultsOptions): AsyncGenerator<T, void>;
-export async function* results(job: string | URL | Job, options: ResultsOptions): AsyncGenerator<unknown, void> {
+// The compiler explains a mistake by the last signature, so jobs and flows share that one.
+/** The same for a job or a flow itself, which runs in the calling thread. */
+export function results<K, V, P, IsFlow extends boolean = false>(
+  job: Job<never, never, K, V, P> & { readonly isFlow?: IsFlow },
+  options: ResultsOptions<NoInfer<P>>,
+): AsyncGenerator<IsFlow extends true ? V : [K, V], void>;
+export function results(job: string | URL | Job, options: ResultsOptions): AsyncGenerator<unknown, void> {
+  deferInputErrors(options.input);
+  return resultsOfRun(job, options);
+}
+
+async function* resultsOfRun(job: string | URL | Job, options: ResultsOptions): AsyncGenerator<unknown, void> {
   let reader!: Reader;
   let release = (): void => {};
   const finished = new Promise<Parameters<Reader>>((resolve) => {
@@ -53,8 +59,9 @@ async function* recordsIn(
 ): AsyncIterable<unknown> {
   const format = readSequenceFile(outputTypes.key, outputTypes.value);
   for await (const batch of format.read(openInput(part, "utf-8"), { start: 0, end: part.size }, conf)) {
-    signal?.throwIfAborted();
-    while (batch.next())
+    while (batch.next()) {
+      signal?.throwIfAborted();
       yield spec.flow ? batch.value : (spec.output?.resultOf?.(batch.key, batch.value) ?? [batch.key, batch.value]);
+    }
   }
 }
