@@ -20,7 +20,9 @@ export function explanation(plans: readonly StepPlan[], placeOf: Place): string 
   };
   for (const plan of plans) {
     // The rounds of a loop have the same calls, and differ only in the steps that they read.
-    const outline = plan.spec.flow && !plan.last ? JSON.stringify(plan.spec.flow.outline) : `${plan.step}`;
+    const { flow, key, value } = plan.spec;
+    const inputs = plan.sources.map(({ from }) => (typeof from === "string" ? from : null));
+    const outline = flow && !plan.last ? JSON.stringify([flow.outline, inputs, key.name, value.name]) : `${plan.step}`;
     if (seen.has(outline) && outline.includes("site")) {
       repeats.push(plan.step + 1);
       continue;

@@ -91,6 +91,10 @@ function* variations(
   const plain = combining.length > 0 ? " and no combiner" : "";
 
   yield { division: {}, name: () => "a second time", cause: CAUSES.chance("the job") };
+  for (const cut of plans.flatMap(operationsOf).includes("batch") ? [1, 3] : []) {
+    const name = (): string => `with batches of at most ${cut}`;
+    yield { division: { conf: { [BATCH_KEY]: cut } }, name, cause: CAUSES.batch };
+  }
   if (combining.length > 0) yield { division: { combinePasses: 0 }, name: () => "with no combiner", cause: combiner };
   if (coded) yield { division: { combinePasses: 3 }, name: () => "with 3 combiner passes", cause: combiner };
   if (combining.some(({ fold }) => fold)) {
@@ -113,7 +117,7 @@ function* variations(
   for (const pieces of combining.length > 0 ? [FEW, 3, 7, MANY] : []) {
     yield { division: { pieces }, name: (tasks) => `with ${tasks}`, cause: combiner };
   }
-  if (plans[0]!.spec.flow) return yield* variationsOfFlow(plans);
+  if (plans[0]!.spec.flow) return yield* reducersOfFlow();
   for (const { step, last, reducers } of plans) {
     // Other counts would reorder what the next step reads, which no run can do. But separating keys must do no harm.
     const separates = baseline.separations.some((separation) => separation.step === step);
@@ -125,16 +129,12 @@ function* variations(
   }
 }
 
+function operationsOf({ spec: { flow } }: StepPlan): string[] {
+  return flow ? [...flow.outline.maps.flat(), ...(flow.outline.reduce ?? [])].map(({ name }) => name) : [];
+}
+
 /** A flow is planned for its number of reducers, and must keep its order with any. */
-function* variationsOfFlow(plans: readonly StepPlan[]): Iterable<Variation> {
-  const operations = plans.flatMap(({ spec }) => [
-    ...spec.flow!.outline.maps.flat(),
-    ...(spec.flow!.outline.reduce ?? []),
-  ]);
-  for (const cut of operations.some(({ name }) => name === "batch") ? [1, 3] : []) {
-    const name = (): string => `with batches of at most ${cut}`;
-    yield { division: { conf: { [BATCH_KEY]: cut } }, name, cause: CAUSES.batch };
-  }
+function* reducersOfFlow(): Iterable<Variation> {
   for (const count of [2, 5]) {
     const division = { conf: { "mapreduce.job.reduces": count }, workers: 3 };
     yield { division, name: () => `with ${count} reducers`, cause: CAUSES.module };
@@ -208,7 +208,9 @@ class Checker {
   /** A cause that the trial has shown, which beats one that is only likely. */
   #evidence({ reducers }: Division, outcome: Outcome, difference: Difference): string | undefined {
     const [expected, actual] = [this.baseline.first.records, outcome.first.records];
-    if (expected !== actual) return CAUSES.format(expected, actual);
+    // A task stops reading once it has enough for `take`, or the first record for the columns of `to`.
+    const readsAll = !operationsOf(this.plans[0]!).some((name) => name === "take" || name === "to");
+    if (readsAll && expected !== actual) return CAUSES.format(expected, actual);
     const separation = reducers && this.#separation(reducers.step, outcome);
     if (separation) return CAUSES.partitioner(separation);
     return isRounding(difference) ? CAUSES.rounding : undefined;
