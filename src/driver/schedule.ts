@@ -26,8 +26,10 @@ export class Schedule {
     for (const plan of plans.toReversed()) {
       if (!needed.has(plan.step) || records.has(plan.step)) continue;
       pending.push(plan);
-      const { sides = [], after = [] } = plan.spec.flow ?? {};
+      const { sides = [], after = [], loop } = plan.spec.flow ?? {};
       const sources = plan.sources.flatMap(({ from }) => (typeof from === "number" ? from : []));
+      // The round may turn out to be the loop's result, even if nothing reads it now.
+      if (loop) this.read.add(this.resolve(loop.result));
       for (const step of [...sources, ...sides]) this.read.add(this.resolve(step));
       for (const step of [...sources, ...sides, ...after]) needed.add(this.resolve(step));
     }

@@ -8,7 +8,7 @@ import { broadcasting, crossing, joining } from "./joins.ts";
 import { type Direction, directed, type FlowRecord, type Key, type Matching } from "./keys.ts";
 import { calling, type MapAsyncOptions } from "./map-async.ts";
 import { type Node, type Round, type Shuffle, shuffled, type Transform, transformed, usesOf } from "./nodes.ts";
-import { type Call, called, demand, demandCount, refuse } from "./operation.ts";
+import { type Call, called, demand, demandCount, failed, refuse } from "./operation.ts";
 import type { Target } from "./outputs.ts";
 import type { FlowContext } from "./scope.ts";
 import {
@@ -67,7 +67,7 @@ export class Dataset<T, P = unknown> {
 
   /** @internal */
   static nodeOf(operation: Call, dataset: unknown): Node {
-    if (dataset instanceof Groups)
+    if (dataset instanceof SortedGroups)
       refuse(operation, "it needs a dataset. Follow groupBy with count, aggregate or flatMapGroups");
     demand(operation, dataset instanceof Dataset, "a dataset", dataset);
     return (dataset as Dataset<unknown>).#node;
@@ -330,7 +330,15 @@ export class Groups<K, V, P> extends SortedGroups<K, V, P> {
 
   /** Orders the values of each group. Those that tie keep their order. */
   sortBy(key: (value: V) => Key, direction: Direction = "asc"): SortedGroups<K, V, P> {
-    const orderOf = directed(called("sortBy", [key]), key as KeyOf, direction);
+    const operation = called("sortBy", [key]);
+    const keyOf = directed(operation, key as KeyOf, direction);
+    const orderOf: KeyOf = (value) => {
+      try {
+        return keyOf(value);
+      } catch (error) {
+        throw failed(operation, error, value);
+      }
+    };
     return new SortedGroups(this.by, this.parent, { ...this.grouping, orderOf }, this.datasetOf);
   }
 }

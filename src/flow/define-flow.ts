@@ -112,10 +112,12 @@ function buildGraph(operation: Call, build: Build<unknown, unknown>, params: Gra
     return new Dataset(sources.at(-1)!);
   }
   const built: unknown = build({ source, params });
-  const targetOf = (output: unknown): Target =>
-    output instanceof Written
-      ? output.target
-      : { operation: { ...operation, name: "write" }, node: Dataset.nodeOf(operation, output) };
+  function targetOf(output: unknown): Target {
+    if (output instanceof Written) return output.target;
+    const node = Dataset.nodeOf(operation, output);
+    // There is no call of `to`, so an error points at the operation that made the records.
+    return { operation: { name: "write", site: node.operation.site, settings: [] }, node };
+  }
   const isSeveral = built !== undefined && built !== null && Object.getPrototypeOf(built) === Object.prototype;
   if (!isSeveral) return { targets: new Map([[undefined, targetOf(built)]]), sources, params };
   const outputs = Object.entries(built);

@@ -2,6 +2,7 @@
 //
 // Fused operations cannot wait, so a record only joins a queue. The mapper then waits until all that one input record
 // has given are under way. Results go on only while the mapper or its cleanup runs.
+import { setMaxListeners } from "node:events";
 import { setTimeout } from "node:timers/promises";
 import { JobError } from "../errors.ts";
 import { OperationError } from "../job/flow-step.ts";
@@ -54,7 +55,10 @@ class Calls {
   readonly #started: Pending[] = [];
   readonly #permits: Permits;
   #running = 0;
+  /** No more calls start then. Those under way keep their retries, so that the error is one that retries did not cure. */
   #hasFailed = false;
+  /** Aborted when the error is thrown. It ends the waits for retries. */
+  readonly #stop = new AbortController();
   #wake: () => void = () => {};
 
   constructor(
@@ -65,6 +69,7 @@ class Calls {
     readonly scope: Scope,
   ) {
     const { plan, identity } = scope.task;
+    setMaxListeners(options.concurrency, this.#stop.signal);
     this.#permits = new Permits(plan.shared?.permits ?? new Int32Array(options.concurrency), identity.index);
   }
 
@@ -100,7 +105,7 @@ class Calls {
   }
 
   async #call(pending: Pending, permit: number): Promise<void> {
-    const { counter, params, ctx, task } = this.scope;
+    const { counter, params, ctx } = this.scope;
     const [, file, offset] = pending.origin;
     const context: FlowContext = { counter, params, file, offset: offset ?? undefined };
     this.#running++;
@@ -108,8 +113,7 @@ class Calls {
       try {
         pending.outcome = { result: await this.callback(pending.record as never, context as FlowContext<never>) };
       } catch (error) {
-        if (tries > this.options.retries || this.#hasFailed || task.ended) pending.outcome = { error, tries };
-        else await setTimeout(Math.min(FIRST_WAIT_MS * 2 ** (tries - 1), MAX_WAIT_MS));
+        if (!(await this.#waitForRetry(tries))) pending.outcome = { error, tries };
       }
       ctx.progress();
     }
@@ -117,6 +121,14 @@ class Calls {
     this.#running--;
     this.#permits.release(permit);
     this.#wake();
+  }
+
+  /** Resolves to whether the call is to be made again. */
+  async #waitForRetry(tries: number): Promise<boolean> {
+    if (tries > this.options.retries) return false;
+    const { signal } = this.#stop;
+    await setTimeout(Math.min(FIRST_WAIT_MS * 2 ** (tries - 1), MAX_WAIT_MS), null, { signal }).catch(() => {});
+    return !signal.aborted && !this.scope.task.ended;
   }
 
   #passOn(): void {
@@ -134,6 +146,7 @@ class Calls {
   /** The mapper is at a later record by now, so --skip-bad must not catch this. Nor is the task worth another try. */
   #failure(error: unknown, [, file, offset]: Origin, tries: number): JobError {
     this.#hasFailed = true;
+    this.#stop.abort();
     const { failure } = jobFailure("map", error, file ? { file, ...(offset !== null && { offset }) } : {});
     const reason = tries > 1 ? `${failure.reason} (the call was tried ${tries} times)` : failure.reason;
     return new JobError({ ...failure, reason, retryable: false });

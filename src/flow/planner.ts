@@ -7,11 +7,12 @@ import type { LoopCheck } from "../job/flow-step.ts";
 import type { AnySpec, Wishes } from "../job/job.ts";
 import { checking, type Ending, storing } from "./chains.ts";
 import { type Node, type Shuffle, shuffled, type Transform, usesOf } from "./nodes.ts";
+import type { Call } from "./operation.ts";
 import { needsFirstRecord, type Target, writing } from "./outputs.ts";
 import { keepingOrder, taking } from "./shuffles.ts";
 import { type Branch, type Pass, type StepOptions, stepOf, transformsOf } from "./steps.ts";
 import { stepsThrough } from "./through.ts";
-import { limiting } from "./transforms.ts";
+import { limiting, renumbering } from "./transforms.ts";
 
 export interface Graph {
   /** By their sub-folders. A flow's only target has none. */
@@ -37,6 +38,18 @@ const isAsync = (pass: Pass): boolean => transformsOf(pass).some(({ concurrency 
 /** Whether computing it again would take a shuffle, a call, or a stored step's worth of work that has followed one. */
 function isCostly(pass: Pass): boolean {
   return pass.shuffle !== undefined || isAsync(pass) || pass.branches.some(({ reading }) => reading !== "source");
+}
+
+/** Whether a record's position goes back to where a batch was cut. After a shuffle or a sample it does not. */
+function followsBatch(node: Node): boolean {
+  const ancestors = new Set([node]);
+  for (const each of ancestors) {
+    if (each.operation.name === "batch") return true;
+    if (each.kind === "transform" && each.operation.name !== "sample") ancestors.add(each.parents[0]!);
+    if (each.kind === "union") for (const parent of each.parents) ancestors.add(parent);
+    if (each.kind === "loop") for (const { result } of each.rounds) ancestors.add(result);
+  }
+  return false;
 }
 
 function fused(pass: Pass, transform: Transform): Pass {
@@ -109,13 +122,18 @@ class Planner {
         };
       case "transform": {
         const { transform } = node;
-        const pass = this.#passOf(parents[0]!);
+        let pass = this.#passOf(parents[0]!);
+        if (operation.name === "sample" && followsBatch(parents[0]!)) pass = this.#numbered(pass, operation);
         if (transform.side) this.#sideOf(transform.side);
-        // Only a mapper can wait, and its step has one limit.
-        return fused(transform.concurrency ? { branches: this.#branchesOf(pass) } : pass, transform);
+        return fused(transform.concurrency ? this.#beforeCalls(pass) : pass, transform);
       }
       case "union":
-        return { branches: parents.flatMap((parent) => this.#branchesOf(this.#passOf(parent))) };
+        return {
+          branches: parents.flatMap((parent, side) => {
+            const pass = { branches: this.#branchesOf(this.#passOf(parent)) };
+            return this.#branchesOf(this.#hasSamples ? fused(pass, renumbering(operation, side)) : pass);
+          }),
+        };
       case "shuffle":
         return this.#shuffle(
           parents.map((parent) => this.#passOf(parent)),
@@ -130,6 +148,20 @@ class Planner {
 
   #shuffle(parents: readonly Pass[], shuffle: Shuffle): Pass {
     return { shuffle, parents: parents.map((pass) => this.#branchesOf(pass)), transforms: [] };
+  }
+
+  /**
+   * Only a mapper can wait, and its step has one limit. It waits between its input records, so all that `flatMap`
+   * makes of one would queue in memory.
+   */
+  #beforeCalls(pass: Pass): Pass {
+    const expands = transformsOf(pass).some(({ operation }) => operation.name === "flatMap");
+    return { branches: expands ? [this.#store(pass)] : this.#branchesOf(pass) };
+  }
+
+  /** Has one task count the records, for those whose positions would not do for a sample. */
+  #numbered(pass: Pass, operation: Call): Pass {
+    return this.#shuffle([pass], taking(operation, Infinity));
   }
 
   /** As a mapper that may run twice, once to sample its keys, can have them. */
@@ -181,8 +213,8 @@ class Planner {
     const pass: Pass = {
       branches: [{ from, input: undefined, reading: "pairs", maker: operation, transforms: [], isUnshuffled: false }],
     };
-    // A job's pairs have no origins, so one task numbers them.
-    return this.#hasSamples ? this.#shuffle([pass], taking(operation, Infinity)) : pass;
+    // A job's pairs have no origins.
+    return this.#hasSamples ? this.#numbered(pass, operation) : pass;
   }
 
   /** Every round is planned. The driver leaves out those that come after one that has converged. */
@@ -196,8 +228,8 @@ class Planner {
       if (!converged) continue;
       last.result = stored.from as number;
       const loop = { operation, round: i + 1, result: last.result, last };
-      // Even if `until` reads neither round, the checks must run in turn, each after its round.
-      const after = i === 0 ? [last.result] : [last.result, last.check];
+      // Even if `until` reads neither round, the checks must run in turn, each after its round and any loop in that.
+      const after = [last.result, stored.after ?? [], i === 0 ? [] : last.check].flat();
       const check = this.#close(this.#passOf(converged), checking(operation), { loop, after });
       last.check = check;
       pass = { branches: [{ ...stored, after: check }] };

@@ -34,8 +34,8 @@ export interface ScopeSetup {
   readonly sides: readonly object[];
   /** Set if the records are computed again for good, and counted then. */
   readonly isPreview: boolean;
-  /** Tells the inputs of a step apart. */
-  readonly branch: number;
+  /** Which of the flow's inputs is read, if any. It is the same in every step, so each draws the same sample. */
+  readonly input: number;
 }
 
 export class Scope implements FlowContext {
@@ -81,7 +81,7 @@ export class Scope implements FlowContext {
       return mixBytes(scratch.view, 0, scratch.length, 0);
     }
     this.#fileIndexes ??= new Map(ctx.inputFiles.map((file, i) => [file, i]));
-    return mixed(this.#fileIndexes.get(ctx.file) ?? 0, ctx.offset ?? ctx.split.start, setup.branch);
+    return mixed(this.#fileIndexes.get(ctx.file) ?? 0, ctx.offset ?? ctx.split.start, setup.input);
   }
 
   /** Returns what gives each record that passes one point of the chain a position of its own. */

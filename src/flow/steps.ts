@@ -53,18 +53,18 @@ export function stepOf(
   const { shuffle } = pass;
   const parents = shuffle ? pass.parents : [pass.branches];
   const branches = parents.flatMap((own, parent) => own.map((branch) => ({ ...branch, parent })));
-  const chainOf = (own: readonly Transform[], end: Ending, branch = 0): Chain => ({
+  const chainOf = (own: readonly Transform[], end: Ending, input = 0): Chain => ({
     transforms: own,
     ending: end,
     sides,
     isPreview,
-    branch,
+    input,
   });
   const operationsOf = (own: readonly Transform[], end: Pick<Ending, "operation">): Operation[] =>
     [...own, end].flatMap(({ operation }) => operation ?? []);
 
-  const edges = branches.map(({ from, input, reading, transforms: own, parent }, i): Edge => {
-    const chain = chainOf(own, shuffle ? emitting(shuffle, parent) : ending, i);
+  const edges = branches.map(({ from, input, reading, transforms: own, parent }): Edge => {
+    const chain = chainOf(own, shuffle ? emitting(shuffle, parent) : ending, flow.inputNames.indexOf(from as string));
     const map = class extends ChainMapper {
       constructor() {
         super(chain, reading);

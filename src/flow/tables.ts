@@ -47,6 +47,7 @@ function columnsOf(row: Properties, cellType: (value: unknown) => Type<unknown>)
 function asInFlows(type: Type<unknown>): Type<unknown> {
   const { shape } = type;
   if (shape.kind === "optional") return t.optional(asInFlows(shape.item));
+  if (shape.kind === "struct") return structOf(shape.fields.map(([name, field]) => [name, asInFlows(field)]));
   return type === t.double ? { ...type, print: (value, printer) => printer.text(`${type.copy(value)}`) } : type;
 }
 
@@ -93,6 +94,8 @@ export function withColumns(format: OutputFormat, firstOf: () => unknown): Outpu
     function start(first: unknown): (record: unknown) => void {
       const value = rowTypeOf(first, table);
       const names = value.shape.kind === "struct" ? value.shape.fields.map(([name]) => name) : [];
+      // A record without the column "constructor" would give that of every object.
+      const hasInheritedName = names.some((name) => name in Object.prototype);
       const check = extrasCheck(value)!;
       const isAlike = (record: unknown): boolean =>
         table.fields !== undefined || (kindOf(record) === OBJECT) === (kindOf(first) === OBJECT);
@@ -101,7 +104,7 @@ export function withColumns(format: OutputFormat, firstOf: () => unknown): Outpu
         if (!isAlike(record)) throw new ValueError(`it is not of the kind of the first record, ${preview(first)}`);
         const row = rowOf(record, names);
         check(row);
-        writer!.write(null, row);
+        writer!.write(null, hasInheritedName ? Object.assign(Object.create(null), row) : row);
       };
     }
     return {

@@ -85,6 +85,20 @@ export function sampling(operation: Call, fraction: number, seed: number, earlie
   };
 }
 
+/** For one side of a union. The two may have the same positions, and must not draw the same lots. */
+export function renumbering(operation: Call, side: number): Transform {
+  return {
+    operation,
+    open(next, scope) {
+      const originOf = scope.origins();
+      return (record) => {
+        const [position, file, offset] = originOf();
+        scope.resume([mixed(position, side), file, offset], next, record);
+      };
+    },
+  };
+}
+
 /** A batch has the origin of its first record. */
 export function batching(operation: Call, size: number): Transform {
   return {
