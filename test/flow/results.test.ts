@@ -1,0 +1,143 @@
+import { createReadStream, readdirSync } from "node:fs";
+import { join } from "node:path";
+import { Readable } from "node:stream";
+import { agg, defineFlow, defineJob, param, read, records, results, t, UsageError, write } from "howdah";
+import { expect, test } from "vitest";
+import { folderWith } from "../support/command.ts";
+import { all, errorOf, flowAt, numbersFile, range, resultOf } from "./support.ts";
+
+const same = defineFlow(({ source }) => source());
+const bytesOf = (...chunks) => Readable.from(chunks.map((chunk) => Buffer.from(chunk)));
+
+test.each([
+  ["at the end", (values) => all(values)],
+  [
+    "on break",
+    async (values) => {
+      for await (const _ of values) break;
+    },
+  ],
+  [
+    "when the loop throws",
+    async (values) => {
+      await values.next();
+      await expect(values.throw(new Error("mine"))).rejects.toThrow("mine");
+    },
+  ],
+  [
+    "on abort",
+    async (values, controller) => {
+      await values.next();
+      controller.abort(new Error("enough"));
+      await expect(all(values)).rejects.toThrow("enough");
+    },
+  ],
+])("results leaves nothing on disk %s", async (_name, use) => {
+  const [tmpDir, controller] = [folderWith(), new AbortController()];
+  await use(results(same, { input: records(range(50)), tmpDir, signal: controller.signal }), controller);
+  expect(readdirSync(tmpDir)).toEqual([]);
+});
+
+async function* breaking() {
+  yield "a\n";
+  throw new Error("the cursor broke");
+}
+
+test.each([
+  ["the flow", defineFlow(({ source }) => source().map((n) => n.a.b)), () => records([1]), "map failed"],
+  ["the records", same, () => records(breaking()), "the cursor broke"],
+  ["a stream", same, breaking, "the cursor broke"],
+  ["a stream of a missing file", same, () => createReadStream(join(folderWith(), "no")), "no such file"],
+  ["records of a missing file", same, () => records(createReadStream(join(folderWith(), "no"))), "no such file"],
+  ["a value", same, () => records([1, new Map()]), "record 1 of the input"],
+  ["a stream of objects", same, () => Readable.from([{}]), "use records(stream)"],
+  ["a bare array", same, () => [1, 2], "use records(values)"],
+  ["several outputs", defineFlow(({ source }) => ({ a: source() })), () => records([]), "one dataset"],
+])("results rejects for %s, and leaves nothing on disk", async (_name, job, inputOf, reason) => {
+  const tmpDir = folderWith();
+  expect((await errorOf(all(results(job, { input: inputOf(), tmpDir })))).message).toContain(reason);
+  expect(readdirSync(tmpDir)).toEqual([]);
+});
+
+test("an abort does not wait for records that never come", async () => {
+  const controller = new AbortController();
+  async function* stuck() {
+    yield 1;
+    controller.abort(new Error("enough"));
+    await new Promise(() => {});
+  }
+  await expect(all(results(same, { input: records(stuck()), signal: controller.signal }))).rejects.toThrow("enough");
+});
+
+test("records takes any iterable, which is read once however often the flow needs it", async () => {
+  const [values, twice] = [[{ a: 1 }, "b"], defineFlow(({ source }) => source(read.csv()).union(source()))];
+  for (const given of [values, new Set(values), values.values(), Readable.from(values)])
+    expect(await all(results(twice, { input: records(given) }))).toEqual([...values, ...values]);
+  expect(() => records("text")).toThrow(UsageError);
+});
+
+test("the offset of a record is its number, until a shuffle", async () => {
+  const placed = (own) => own.map((_record, { file, offset }) => [file !== "", offset ?? null]);
+  expect(await resultOf(["a", "b"], (own) => placed(own).union(placed(own.distinct())))).toEqual([
+    [true, 0],
+    [true, 1],
+    [false, null],
+    [false, null],
+  ]);
+});
+
+test("inputs by name may be bytes and records, params are typed, and the format of to is passed over", async () => {
+  const flow = defineFlow({ params: { least: param.integer() } }, ({ source, params }) =>
+    source("users", read.csv({ fields: { id: t.long, name: t.text } }))
+      .semiJoin(
+        source("ids").filter((id, ctx) => id >= params.least && id >= ctx.params.least),
+        ({ id }) => id,
+        (id) => id,
+      )
+      .to(write.csv()),
+  );
+  const input = { users: bytesOf("id,na", "me\n1,a\n2,b\n3,c\n"), ids: records([1, 2n]) };
+  expect(await all(results(flow, { input, params: { least: 2 } }))).toEqual([{ id: 2, name: "b" }]);
+});
+
+test("a built-in name, a job and a file give their typed records", async () => {
+  expect(await all(results("wordcount", { input: bytesOf("b a b\n") }))).toEqual([
+    ["a", 1],
+    ["b", 2],
+  ]);
+  const job = defineJob({ key: t.long, value: t.date, map: (n, at, ctx) => ctx.emit(n % 2, at), reduce: agg.max() });
+  expect(await all(results(job, { input: records(range(4).map((n) => new Date(n))) }))).toEqual([
+    [0, new Date(2)],
+    [1, new Date(3)],
+  ]);
+  const file = flowAt("return source().map((n) => ({ n: BigInt(n) }));");
+  expect(await all(results(file, { input: records([1]) }))).toEqual([{ n: 1n }]);
+});
+
+test("runs of one flow in one thread do not disturb each other", async () => {
+  const flow = defineFlow(({ source }) => {
+    const lines = source().mapAsync(async (line) => +line);
+    return lines.cross(lines.aggregate(agg.sum())).sortBy(([n]) => n, "desc");
+  });
+  const counts = [300, 200, 100];
+  const runs = await Promise.all(counts.map((n) => all(results(flow, { input: numbersFile(n), splitSize: 200 }))));
+  expect(runs).toEqual(counts.map((n) => range(n).map((i) => [n - 1 - i, (n * (n - 1)) / 2])));
+});
+
+test("a flow goes through a job with the params that it declares", async () => {
+  const params = { factor: param.integer({ default: 2 }) };
+  const job = defineJob({
+    params,
+    key: t.text,
+    value: t.long,
+    map: (k, v, ctx) => ctx.emit(k, v * ctx.params.factor),
+    reduce: agg.sum(),
+  });
+  const pairs = [
+    ["a", 1],
+    ["a", 2],
+  ];
+  expect(await resultOf(pairs, (own) => own.through(job))).toEqual([["a", 6]]);
+  const flow = defineFlow({ params }, ({ source }) => source().through(job));
+  expect(await all(results(flow, { input: records(pairs), params: { factor: 3 } }))).toEqual([["a", 9]]);
+});
