@@ -46,7 +46,7 @@ await build({
       groups: [
         {
           name: "engine",
-          test: /src.(task.(task-runner|isolation)|job.(job|emit-each|aggregators.sum)|types.index)\.ts$/,
+          test: /src.(task.(task-runner|isolation)|storage.processes|formats.text.xml-encoding|job.(job|emit-each|aggregators.sum)|types.index)\.ts$/,
           priority: 3,
         },
         { name: "driver", test: /src.cli.run\.ts$/, priority: 2 },

@@ -94,13 +94,14 @@ class Calls {
     return hasRoom && !this.#hasFailed ? this.#permits.take() : -1;
   }
 
-  /** Resolves when a call of this task has ended, or when one of another task may have. */
+  /** Resolves when a call of this task has ended, or when one of another task or the run may have. */
   #change(): Promise<void> {
     // Waiting for other tasks is no hang.
     if (this.#running === 0) this.scope.ctx.progress();
     return new Promise((resolve) => {
       this.#wake = resolve;
-      if (this.#running < this.options.concurrency) void setTimeout(POLL_MS).then(resolve);
+      if (this.#running < this.options.concurrency || this.scope.task.workspace.signal)
+        void setTimeout(POLL_MS).then(resolve);
     });
   }
 
@@ -132,6 +133,7 @@ class Calls {
   }
 
   #passOn(): void {
+    this.scope.task.throwIfFatal();
     while (this.#started[0]?.outcome) {
       const { record, origin, outcome } = this.#started.shift() as Required<Pending>;
       try {

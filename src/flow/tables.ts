@@ -119,7 +119,8 @@ export function withColumns(format: OutputFormat, firstOf: () => unknown): Outpu
         }
       },
       close() {
-        const first = firstOf();
+        const found = firstOf();
+        const first = found === undefined ? table.columns : found;
         // A CSV file may be empty, but a Parquet file needs a column.
         if (!writer && (table.fields || first !== undefined || table.typed)) start(first ?? null);
         writer?.close();

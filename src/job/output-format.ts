@@ -64,7 +64,12 @@ export interface OutputFormat<K = unknown, V = unknown> {
   /** Ends the name of each file. */
   readonly suffix?: string;
   /** Set by a format that has columns. A flow gives it `fields`, or else those of its first record. */
-  readonly table?: { readonly fields: Fields | undefined; readonly typed: boolean; readonly named: boolean };
+  readonly table?: {
+    readonly fields: Fields | undefined;
+    readonly typed: boolean;
+    readonly named: boolean;
+    readonly columns?: readonly string[] | undefined;
+  };
   /** Set if the pairs that it is given are not yet what it writes. This makes them so, for `results`. */
   resultOf?(key: K, value: V): readonly [unknown, unknown];
   /** Set by a format that leaves no files. */

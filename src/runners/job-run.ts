@@ -194,7 +194,8 @@ export class JobRun {
     if (this.#cluster?.onYarn) return this.#cluster.executor(setup, this.#started.getTime());
     const plan = (step: StepPlan): StepPlan => ({ ...step, inputFiles: setup.inputFiles });
     const options = { clock: this.#clock, signal };
-    if (setup.source.job) return new InlineExecutor(new SharedThreadTaskRunner(setup, local, { plan }), options);
+    if (setup.source.job)
+      return new InlineExecutor(new SharedThreadTaskRunner(setup, local, { plan, signal }), options);
     if (this.#runsInline(listed.files)) return new InlineExecutor(new TaskRunner(setup, local, { plan }), options);
     const splitBytes = splitBytesOf(this.#preparation.plans[0]!, listed.files, budget.workers, splitSize);
     return new ThreadExecutor(setup, this.#clock, signal).warm(Math.ceil(workBytes(listed.files) / splitBytes));

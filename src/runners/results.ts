@@ -1,5 +1,4 @@
 // `results`: runs a job, and gives a program its records as values.
-import { deferInputErrors } from "../driver/given-inputs.ts";
 import type { RunOptions } from "../driver/options.ts";
 import { openInput } from "../formats/input-file.ts";
 import { readSequenceFile } from "../formats/sequence-file/input.ts";
@@ -27,7 +26,6 @@ export function results<K, V, P, IsFlow extends boolean = false>(
   options: ResultsOptions<NoInfer<P>>,
 ): AsyncGenerator<IsFlow extends true ? V : [K, V], void>;
 export function results(job: string | URL | Job, options: ResultsOptions): AsyncGenerator<unknown, void> {
-  deferInputErrors(options.input);
   return resultsOfRun(job, options);
 }
 

@@ -1,4 +1,5 @@
 // `run`: finds a job, and has it carried out.
+import { deferInputErrors } from "../driver/given-inputs.ts";
 import type { RunOptions, RunResult } from "../driver/options.ts";
 import type { Preparation } from "../driver/preparation.ts";
 import { prepare } from "../driver/preparation.ts";
@@ -27,6 +28,7 @@ export async function run(job: string | URL | Job, options: RunOptions & { reado
 }
 
 export function runJob(job: string | URL | Job, options: RunOptions, reader?: Reader): Promise<RunResult> {
+  deferInputErrors(options.input);
   const isNamed = typeof job === "string" || job instanceof URL;
   const words = isNamed ? [`${job}`, ...[options.input].flat().filter((input) => typeof input === "string")] : [];
   const limits = { memory: options.memory, workers: options.workers };

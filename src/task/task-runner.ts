@@ -29,6 +29,8 @@ export interface TaskHooks {
   plan?(plan: StepPlan, work: Work): StepPlan;
   input?(input: MapInput, work: MapWork, plan: StepPlan): MapInput;
   output?(files: OutputFolder, plan: StepPlan): OutputFolder;
+  /** Ends a task at its next batch of records. */
+  readonly signal?: AbortSignal | undefined;
 }
 
 const UNAWAITED_MS = 1000;
@@ -114,7 +116,13 @@ export class TaskRunner {
     };
     const store = new RunStore(this.scratch, folders.scratch, id);
     const arena = new Arena();
-    const task = new Task(plan, identity, { ...budget, arena, store, output, tmpDir, onLateEmit }, this.progress);
+    const { signal } = this.hooks;
+    const task = new Task(
+      plan,
+      identity,
+      { ...budget, arena, store, output, tmpDir, onLateEmit, signal },
+      this.progress,
+    );
     try {
       const pending = userCode ? await pendingWork() : Infinity;
       const result = await work(task);

@@ -16,6 +16,8 @@ export interface Workspace extends MergeSpace {
   tmpDir(): string;
   /** Hears of a pair that was lost, which may be long after its task was counted as done. */
   onLateEmit(error: Error): void;
+  /** Set if the task runs in the caller's thread, which nobody can stop from outside. */
+  readonly signal?: AbortSignal | undefined;
 }
 
 export interface ShuffleCounts {
@@ -80,6 +82,7 @@ export class Task {
   }
 
   throwIfFatal(): void {
+    this.workspace.signal?.throwIfAborted();
     if (this.#fatal) throw this.#fatal.error;
   }
 

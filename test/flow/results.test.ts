@@ -1,7 +1,7 @@
-import { createReadStream, readdirSync } from "node:fs";
+import { createReadStream, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Readable } from "node:stream";
-import { agg, defineFlow, defineJob, param, read, records, results, t, UsageError, write } from "howdah";
+import { agg, defineFlow, defineJob, param, read, records, results, run, t, UsageError, write } from "howdah";
 import { expect, test } from "vitest";
 import { folderWith } from "../support/command.ts";
 import { all, errorOf, flowAt, numbersFile, range, resultOf } from "./support.ts";
@@ -67,6 +67,31 @@ test("an abort does not wait for records that never come", async () => {
     await new Promise(() => {});
   }
   await expect(all(results(same, { input: records(stuck()), signal: controller.signal }))).rejects.toThrow("enough");
+});
+
+test("an abort starts no more calls, and waits for none", async () => {
+  const controller = new AbortController();
+  let calls = 0;
+  const stuck = () => {
+    if (++calls === 5) controller.abort(new Error("enough"));
+    return new Promise(() => {});
+  };
+  const flow = defineFlow(({ source }) => source().mapAsync(stuck, { concurrency: 5 }));
+  await expect(all(results(flow, { input: records(range(50)), signal: controller.signal }))).rejects.toThrow("enough");
+  expect(calls).toBe(5);
+});
+
+test("run rejects for a stream of a missing file", async () => {
+  const folder = folderWith();
+  const options = { input: createReadStream(join(folder, "no")), output: join(folder, "out") };
+  await expect(run("wordcount", options)).rejects.toThrow("no such file");
+});
+
+test("an empty dataset has the header that write.csv was given", async () => {
+  const output = join(folderWith(), "out");
+  const flow = defineFlow(({ source }) => source().to(write.csv({ columns: ["a", "b"] })));
+  const { parts } = await run(flow, { input: records([]), output });
+  expect(readFileSync(join(output, parts[0]), "utf8")).toBe("a,b\n");
 });
 
 test("records takes any iterable, which is read once however often the flow needs it", async () => {

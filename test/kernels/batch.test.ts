@@ -23,8 +23,14 @@ property("addStaged adds pairs until the batch is full or a key stands for words
     return i === 2 * words ? ~end : end;
   });
   const batch = arena.batch(before);
-  const [base] = arena.input(Buffer.concat(staged.flat()));
-  const added = kernels.addStaged(batch.address, before.length, ...arena.input(Buffer.from(ends.buffer)), base, base);
+  const [base] = arena.input(staged.flat().join(""));
+  const added = kernels.addStaged(
+    batch.address,
+    before.length,
+    ...arena.input(Buffer.from(ends.buffer).toString("latin1")),
+    base,
+    base,
+  );
   batch.count += added;
   assert.deepEqual(pairsOf(batch), [...before, ...staged.slice(0, words)].slice(0, BATCH_PAIRS));
 });

@@ -35,7 +35,7 @@ export function csv(options: CsvOutputOptions = {}): OutputFormat {
   return {
     joinable: !header,
     hasHeader: header,
-    table: { fields: options.fields, typed: false, named: header && !options.columns },
+    table: { fields: options.fields, typed: false, named: header && !options.columns, columns: options.columns },
     open(part, types, conf) {
       checkFields("csv", options.fields, types);
       const separator = checkSeparator(getCharacters(conf, "howdah.csv.output.separator") ?? options.separator ?? ",");
