@@ -1,5 +1,6 @@
 import { isAscii, isUtf8 } from "node:buffer";
 import { RecordError } from "../../errors.ts";
+import { KiB } from "../../sizes.ts";
 import { viewOf } from "../../types/bytes.ts";
 import { isAsciiRange, NOT_UTF8 } from "../../types/utf8.ts";
 
@@ -8,6 +9,9 @@ import { isAsciiRange, NOT_UTF8 } from "../../types/utf8.ts";
  * because any word that a job keeps will keep all of that string.
  */
 const PIECE_BYTES = 512;
+
+/** V8 maps fresh pages from the system for each string of twice this length, which costs more than filling them. */
+export const SMALL_STRING_BYTES = 64 * KiB;
 
 /** Makes strings of a block's records. */
 export class BlockDecoder {

@@ -2,9 +2,10 @@
 //
 // Guessing would make the records depend on the splits. So planning runs once through the file, finding only where
 // records start and end, and cuts between them. Tasks then do the costly part, decoding and parsing, in parallel.
+
 import type { Batch, InputFile, Split } from "../../job/input-format.ts";
 import { recordTooLong } from "../record-limit.ts";
-import { BlockDecoder } from "./block-decoder.ts";
+import { BlockDecoder, SMALL_STRING_BYTES } from "./block-decoder.ts";
 import type { Block } from "./line-blocks.ts";
 import { textRange } from "./text-range.ts";
 
@@ -49,12 +50,14 @@ export async function* framedBlocks(
   }
 
   for await (const chunk of chunks) {
-    open.push(chunk);
-    length += chunk.length;
-    if (length < retryAt) continue;
-    const block = take(false);
-    if (block.bytes.length > 0) yield block;
-    if (length > limit) throw recordTooLong(limit, offset, framer.runaway);
+    for (let at = 0; at < chunk.length; at += SMALL_STRING_BYTES) {
+      open.push(chunk.subarray(at, at + SMALL_STRING_BYTES));
+      length += open.at(-1)!.length;
+      if (length < retryAt) continue;
+      const block = take(false);
+      if (block.bytes.length > 0) yield block;
+      if (length > limit) throw recordTooLong(limit, offset, framer.runaway);
+    }
   }
   yield take(true);
 }

@@ -2,7 +2,7 @@ import type { Configuration } from "../../job/configuration.ts";
 import type { Batch, InputFormat } from "../../job/input-format.ts";
 import { type FieldOptions, type FieldSpecs, hasFields, type RowOf } from "../fields/fields.ts";
 import type { TableFormat } from "../fields/with-fields.ts";
-import { BlockDecoder } from "./block-decoder.ts";
+import { BlockDecoder, SMALL_STRING_BYTES } from "./block-decoder.ts";
 import { hasLongDigitRun } from "./json-guards.ts";
 import { BIG_INTEGERS, type BigIntegers, parseJson, withBigIntegers } from "./json-parser.ts";
 import { jsonlWithFields } from "./jsonl-fields.ts";
@@ -42,15 +42,16 @@ class JsonLines<T> implements Batch<number, T> {
   value!: T;
   readonly #lines: LineCursor;
   readonly #decoder: BlockDecoder;
-  /** The block with a character per byte. */
-  readonly #text: string;
+  /** Some lines of the block, with a character per byte. */
+  #text = "";
+  #textStart = 0;
   readonly #schema: Schema<T> | undefined;
   readonly #bigIntegers: BigIntegers;
 
   constructor(lines: LineCursor, schema: Schema<T> | undefined, bigIntegers: BigIntegers) {
     this.#lines = lines;
     this.#decoder = new BlockDecoder(lines.bytes);
-    this.#text = lines.bytes.toString("latin1");
+
     this.#schema = schema;
     this.#bigIntegers = bigIntegers;
   }
@@ -59,14 +60,20 @@ class JsonLines<T> implements Batch<number, T> {
     return this.#lines.offset;
   }
 
+  /** JSON.parse copies what it keeps, so a slice of a long string will do. */
+  #slice(start: number, end: number): string {
+    if (end > this.#textStart + this.#text.length) {
+      this.#text = this.#lines.bytes.toString("latin1", start, Math.max(end, start + SMALL_STRING_BYTES));
+      this.#textStart = start;
+    }
+    return this.#text.slice(start - this.#textStart, end - this.#textStart);
+  }
+
   next(): boolean {
     const lines = this.#lines;
     while (lines.advance()) {
       const { bytes, start, end, offset } = lines;
-      // JSON.parse copies what it keeps, so a slice of the block will do.
-      let json = this.#decoder.isAscii(start, end)
-        ? this.#text.slice(start, end)
-        : this.#decoder.decode(start, end, offset);
+      let json = this.#decoder.isAscii(start, end) ? this.#slice(start, end) : this.#decoder.decode(start, end, offset);
       // `trim` also takes the byte order marks of files that were joined.
       if (bytes[start] !== 0x7b) json = json.trim();
       if (json === "") continue;
