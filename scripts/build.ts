@@ -2,13 +2,28 @@
 // Every file lands directly in dist/, so any of them finds its siblings through `import.meta.url`.
 import { chmodSync, readdirSync, rmSync } from "node:fs";
 import esbuild from "esbuild";
-import { build } from "rolldown";
+import { build, type Plugin } from "rolldown";
 import manifest from "../package.json" with { type: "json" };
 import { buildKernels } from "./build-kernels.ts";
 
 const builtIns = readdirSync("src/patterns")
   .filter((file) => file.endsWith(".ts"))
   .map((file) => [`job.${file.slice(0, -".ts".length)}`, `src/patterns/${file}`]);
+
+/** Importing a module of Node's also loads all that it would load lazily, which costs each thread 2 ms. */
+const requireNodeModules: Plugin = {
+  name: "require-node-modules",
+  renderChunk(code) {
+    const required = code.replace(
+      /^import (\{[^}]*\}) from ("node:[^"]+");$/gm,
+      (_, names: string, module: string) => `const ${names.replaceAll(" as ", ": ")} = requireNode(${module});`,
+    );
+    if (required === code) return null;
+    const prelude =
+      'import { createRequire as requirer } from "node:module";\nconst requireNode = requirer(import.meta.url);\n';
+    return required.replace(/^(#!.*\n)?/, `$1${prelude}`);
+  },
+};
 
 await buildKernels();
 rmSync("dist", { recursive: true, force: true });
@@ -25,6 +40,7 @@ await build({
     ...Object.fromEntries(builtIns),
   },
   platform: "node",
+  plugins: [requireNodeModules],
   external: [/^node:/, ...Object.keys(manifest.dependencies).map((name) => new RegExp(`^${name}($|/)`))],
   // An import that does not resolve is only a warning, and would fail on a user's machine.
   onLog(level, log, usual) {
