@@ -58,16 +58,19 @@ await build({
     minify: { mangle: false, compress: true, codegen: { removeWhitespace: true, asciiOnly: true } },
     // Each file costs a millisecond to load, in each thread, and so do 40 KB of code. So there is one file for what
     // every task needs, one for the main thread, one for job files, and one for flows and programs.
+    // Sort and its like need only the rows of CSV.
     codeSplitting: {
       groups: [
         {
           name: "engine",
-          test: /src.(task.(task-runner|isolation)|storage.processes|formats.text.xml-encoding|job.(job|emit-each|aggregators.sum)|types.index)\.ts$/,
-          priority: 3,
+          test: /src.(task.(task-runner|isolation)|storage.processes|formats.text.xml-encoding|job.(job|pipeline|emit-each|aggregators.sum)|types.index)\.ts$/,
+          priority: 5,
         },
-        { name: "driver", test: /src.cli.run\.ts$/, priority: 2 },
-        { name: "jobs", test: /src.job-api\.ts$/, priority: 1 },
-        { name: "flows", test: /src.index\.ts$/ },
+        { name: "driver", test: /src.cli.run\.ts$/, priority: 4 },
+        { name: "csv", test: /src.formats.text.csv-raw\.ts$/, priority: 3 },
+        { name: "jobs", test: /src.job-api\.ts$/, priority: 2 },
+        { name: "flows", test: /src.index\.ts$/, priority: 1 },
+        { name: "rows", test: /src.patterns.shared.(source|lines|ranked)\.ts$/ },
       ],
     },
   },

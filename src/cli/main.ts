@@ -6,12 +6,13 @@ import { disk } from "../storage/local.ts";
 import { exit } from "./exit.ts";
 import { table } from "./flags.ts";
 import { fitAddressLimit } from "./restart.ts";
+import { main as run } from "./run.ts";
 import { print, takeTerminal, tell } from "./terminal.ts";
 import { tuneForThreads } from "./tuning.ts";
 
 interface Command {
   readonly summary: string;
-  /** Each command's code is loaded only when it is called. */
+  /** Apart from `run`, a command's code is loaded only when it is called. */
   load(): Promise<{ main: Main }>;
 }
 
@@ -19,7 +20,7 @@ interface Command {
 type Main = (argv: readonly string[], signal: AbortSignal) => Promise<number> | Promise<void>;
 
 const COMMANDS = new Map<string, Command>([
-  ["run", { summary: "Run a job", load: () => import("./run.ts") }],
+  ["run", { summary: "Run a job", load: async () => ({ main: run }) }],
   ["explain", { summary: "Print the steps of a job or a flow", load: () => import("./explain.ts") }],
   ["stages", { summary: "Show one stage of a job's data flow, or draw them all", load: () => import("./stages.ts") }],
   ["check", { summary: "Find results that depend on how the work was divided", load: () => import("./check.ts") }],

@@ -87,10 +87,14 @@ const SHORT_RUN_INPUT_BYTES = 24 * MiB;
 
 /** Gives a small input small buffers, unless the user has said how much memory to use. */
 export function fitToInput(budget: Budget, { memory }: BudgetOptions, inputBytes: number): Budget {
-  if (memory !== undefined || inputBytes > budget.workers * SHORT_RUN_INPUT_BYTES) return budget;
+  const isShort = memory === undefined && inputBytes <= budget.workers * SHORT_RUN_INPUT_BYTES;
+  return isShort ? withBuffers(budget, SHORT_RUN) : budget;
+}
+
+export function withBuffers(budget: Budget, most: Buffers): Budget {
   return {
     ...budget,
-    bufferBytes: Math.min(budget.bufferBytes, SHORT_RUN.bufferBytes),
-    mergeBytes: Math.min(budget.mergeBytes, SHORT_RUN.mergeBytes),
+    bufferBytes: Math.min(budget.bufferBytes, most.bufferBytes),
+    mergeBytes: Math.min(budget.mergeBytes, most.mergeBytes),
   };
 }

@@ -3,7 +3,7 @@
 import { tmpdir } from "node:os";
 import { dirname, resolve } from "node:path";
 import { assemble } from "../driver/assembly.ts";
-import { budgetOf, fitToInput } from "../driver/budget.ts";
+import { budgetOf, fitToInput, withBuffers } from "../driver/budget.ts";
 import type { StepResult } from "../driver/driver.ts";
 import { Driver } from "../driver/driver.ts";
 import type { Executor } from "../driver/executor.ts";
@@ -23,7 +23,7 @@ import { InlineExecutor } from "../executors/inline.ts";
 import { SharedThreadTaskRunner } from "../executors/shared-thread.ts";
 import { ThreadExecutor } from "../executors/threads/executor.ts";
 import { compressionOf } from "../formats/compression/index.ts";
-import { KiB } from "../sizes.ts";
+import { KiB, MiB } from "../sizes.ts";
 import { OutputCommitter, SKIPPED_FILE } from "../storage/committer.ts";
 import type { FileEntry } from "../storage/file-system.ts";
 import { inputChanged, sizeOf } from "../storage/file-system.ts";
@@ -41,6 +41,8 @@ import type { Cluster } from "./cluster.ts";
 /** A built-in job finishes this much input sooner than a thread can start. */
 const INLINE_BYTES = 256 * KiB;
 const INLINE_FILES = 1000;
+/** V8 answers the making of a larger memory with collections, which such a job would notice. */
+const INLINE_BUFFERS = { bufferBytes: 4 * MiB, mergeBytes: MiB };
 
 /** Takes the parts of the last step, which are there until it has resolved. */
 export type Reader = (plan: StepPlan, parts: readonly FileEntry[]) => Promise<void>;
@@ -196,7 +198,10 @@ export class JobRun {
     const options = { clock: this.#clock, signal };
     if (setup.source.job)
       return new InlineExecutor(new SharedThreadTaskRunner(setup, local, { plan, signal }), options);
-    if (this.#runsInline(listed.files)) return new InlineExecutor(new TaskRunner(setup, local, { plan }), options);
+    if (this.#runsInline(listed.files)) {
+      const runner = new TaskRunner({ ...setup, budget: withBuffers(budget, INLINE_BUFFERS) }, local, { plan });
+      return new InlineExecutor(runner, options);
+    }
     const splitBytes = splitBytesOf(this.#preparation.plans[0]!, listed.files, budget.workers, splitSize);
     return new ThreadExecutor(setup, this.#clock, signal).warm(Math.ceil(workBytes(listed.files) / splitBytes));
   }

@@ -1,4 +1,4 @@
-import { isatty } from "node:tty";
+import { createRequire } from "node:module";
 import { quietly } from "../errors.ts";
 import { disk } from "./local.ts";
 
@@ -22,11 +22,13 @@ export function writeBlocking(descriptor: number, bytes: Uint8Array): void {
  * A worker's own streams pass through the main thread, and would pile up without limit during a busy task.
  */
 export function printToStderr(...streams: NodeJS.WritableStream[]): void {
-  const terminal = isatty(2);
+  let terminal: boolean | undefined;
   let atLineStart = true;
   function write(chunk: string | Uint8Array, ...rest: unknown[]): boolean {
     const bytes =
       typeof chunk === "string" ? Buffer.from(chunk, rest.find((x) => typeof x === "string") as BufferEncoding) : chunk;
+    // Most jobs never print, and the module takes each thread a millisecond to load.
+    terminal ??= createRequire(import.meta.url)("node:tty").isatty(2);
     // A progress line may be on the screen.
     quietly(() => writeBlocking(2, terminal && atLineStart ? Buffer.concat([Buffer.from(CLEAR_LINE), bytes]) : bytes));
     atLineStart = bytes.at(-1) === 0x0a;
