@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { ROOT } from "./support/command.ts";
 
-export const README_JOB = /```ts\n(.*?defineJob.*?)```/s.exec(readFileSync(join(ROOT, "README.md"), "utf8"))[1];
+export const README_JOB = /```ts\n([^`]*defineJob[^`]*)```/.exec(readFileSync(join(ROOT, "README.md"), "utf8"))[1];
 
 /** Of `a b` and `a`, by either of the two below. */
 export const COUNTS = "a\t2\nb\t1\n";

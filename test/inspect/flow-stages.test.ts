@@ -81,8 +81,7 @@ test("results of mapAsync and batch are put down to their own records, and store
 });
 
 test("a record that is set aside does not shift the origins of later calls", () => {
-  const stage =
-    stagesOf(`return source().flatMap(function* (line) { yield line; if (line === "c a") throw new Error("bad"); })
+  const stage = stagesOf(`return source().map((line) => { if (line === "c a") throw new Error("bad"); return line; })
     .mapAsync(async (line) => line.toUpperCase());`);
   expect(column(stage("all", "-D", "howdah.skip.bad=1"), "Map")).toEqual(["A B A < a b a", "B < b"]);
 });

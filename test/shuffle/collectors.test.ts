@@ -70,7 +70,7 @@ property("a fold sees the values of a key in order", 50, (random, arena) => {
 function cellCollector({ setup }, codes) {
   return new CellCollector(
     setup,
-    undefined,
+    { state: LATIN1 },
     { codes, write: (row, out) => LATIN1.write(bytesOfRow(row), out) },
     LATIN1,
   );
