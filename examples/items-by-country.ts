@@ -5,17 +5,13 @@ export default defineFlow(({ source }) => {
   const users = source("users", read.csv({ fields: { id: t.text, country: t.text } }));
   const orders = source("orders", read.jsonl({ fields: { user: t.text, count: t.int } }));
   return orders
-    .join(
-      users,
-      (order) => order.user,
-      (user) => user.id,
-    )
+    .join(users, "user", "id")
     .groupBy(
       ([, user]) => user.country,
       ([order]) => order.count,
     )
     .aggregate(agg.all({ orders: agg.count(), items: agg.sum() }))
     .map(([country, totals]) => ({ country, ...totals }))
-    .sortBy((row) => row.items, "desc")
+    .sortBy("items", "desc")
     .to(write.csv());
 });

@@ -32,22 +32,11 @@ export default defineFlow(({ source }) => {
     .filter(({ shingles }) => shingles.length > 0);
   return documents
     .flatMap(({ id, shingles }) => bandsOf(shingles).map((band) => ({ band, id })))
-    .groupBy(
-      ({ band }) => band,
-      ({ id }) => id,
-    )
+    .groupBy("band", "id")
     .flatMapGroups((_band, [...ids]) => ids.flatMap((a) => ids.filter((b) => a < b).map((b) => ({ a, b }))))
     .distinct()
-    .join(
-      documents,
-      ({ b }) => b,
-      ({ id }) => id,
-    )
-    .join(
-      documents,
-      ([{ a }]) => a,
-      ({ id }) => id,
-    )
+    .join(documents, "b", "id")
+    .join(documents, ([{ a }]) => a, "id")
     .map(([[, b], a]) => [a.id, b.id, jaccard(a.shingles, b.shingles)])
     .filter(([, , similarity]) => similarity >= 0.7);
 });

@@ -1,22 +1,15 @@
 // howdah run examples/pagerank.ts examples/data/site.jsonl -
 import { agg, type Dataset, defineFlow, param, read, t } from "howdah";
 
-type Pages<P> = Dataset<{ page: string; links: string[]; rank: number; change: number }, P>;
+type Pages = Dataset<{ page: string; links: string[]; rank: number; change: number }>;
 
-function round<P>(pages: Pages<P>): Pages<P> {
+function round(pages: Pages): Pages {
   const received = pages
     .flatMap(({ links, rank }) => links.map((to) => ({ to, share: rank / links.length })))
-    .groupBy(
-      ({ to }) => to,
-      ({ share }) => share,
-    )
+    .groupBy("to", "share")
     .aggregate(agg.sum());
   return pages
-    .leftJoin(
-      received,
-      ({ page }) => page,
-      ([to]) => to,
-    )
+    .leftJoin(received, "page", ([to]) => to)
     .map(([page, shares]) => {
       const rank = 0.15 + 0.85 * (shares?.[1] ?? 0);
       return { ...page, rank, change: Math.abs(rank - page.rank) };

@@ -5,8 +5,8 @@ const gap = param.integer({ default: 30, description: "A longer pause, in minute
 
 export default defineFlow({ params: { gap } }, ({ source, params }) =>
   source(read.csv({ fields: { user: t.text, time: t.date } }))
-    .groupBy((event) => event.user)
-    .sortBy((event) => event.time)
+    .groupBy("user")
+    .sortBy("time")
     .flatMapGroups(function* (user, events) {
       let session: { user: string; start: Date; end: Date; events: number } | undefined;
       for (const { time } of events) {

@@ -7,13 +7,9 @@ export default defineFlow(({ source }) => {
     .flatMap(({ id, text }) => Array.from(text.toLowerCase().match(/\p{L}+/gu) ?? [], (word) => ({ id, word })))
     .groupBy((term) => term)
     .count();
-  const documentsByWord = terms.groupBy(([{ word }]) => word).count();
-  return terms
-    .join(
-      documentsByWord,
-      ([{ word }]) => word,
-      ([word]) => word,
-    )
+  const counts = terms.map(([term, tf]) => ({ ...term, tf }));
+  return counts
+    .join(counts.groupBy("word").count(), "word", ([word]) => word)
     .cross(documents.count())
-    .map(([[[{ id, word }, tf], [, df]], total]) => [word, id, (tf * Math.log(total / df)).toFixed(4)]);
+    .map(([[{ id, word, tf }, [, df]], total]) => [word, id, (tf * Math.log(total / df)).toFixed(4)]);
 });

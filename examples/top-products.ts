@@ -8,24 +8,15 @@ export default defineFlow({ params: { top } }, ({ source, params }) => {
   const users = source("users", read.csv({ fields: { id: t.text, country: t.text } }));
   const products = source("products", read.csv({ fields: { id: t.text, cents: t.long } }));
   return orders
-    .join(
-      products,
-      (order) => order.product,
-      (product) => product.id,
-      { broadcast: true },
-    )
-    .join(
-      users,
-      ([order]) => order.user,
-      (user) => user.id,
-    )
+    .join(products, "product", "id", { broadcast: true })
+    .join(users, ([order]) => order.user, "id")
     .groupBy(
       ([[order], user]) => [user.country, order.product],
       ([[order, product]]) => order.count * product.cents,
     )
     .aggregate(agg.sum())
     .map(([[country, product], cents]) => ({ country, product, cents }))
-    .groupBy((sales) => sales.country)
+    .groupBy("country")
     .aggregate(agg.top(params.top, { by: "cents" }))
     .flatMap(([, best]) => best)
     .to(write.csv());

@@ -5,7 +5,7 @@ export { type GivenInput, type Records, records } from "./driver/given-inputs.ts
 export type { Progress, RunOptions, RunResult, Size } from "./driver/options.ts";
 export type { Dataset, Groups, IterateOptions, JoinOptions, SortedGroups, ToOptions, Written } from "./flow/dataset.ts";
 export { defineFlow, type Flow, type FlowInputs, type FlowOptions, type SourceFunction } from "./flow/define-flow.ts";
-export type { Direction, Matching } from "./flow/keys.ts";
+export type { Direction, Matching, NameOf, Selected, Selector } from "./flow/keys.ts";
 export { desc, type FlowRecord, type Key } from "./flow/keys.ts";
 export type { MapAsyncOptions } from "./flow/map-async.ts";
 export type { FlowContext } from "./flow/scope.ts";

@@ -5,7 +5,16 @@ import { isJob, type Job } from "../job/job.ts";
 import type { OutputFormat } from "../job/output-format.ts";
 import type { PairingKind } from "../joins/pairing.ts";
 import { broadcasting, crossing, joining } from "./joins.ts";
-import { type Direction, directed, type FlowRecord, type Key, type Matching } from "./keys.ts";
+import {
+  type Direction,
+  directed,
+  type FlowRecord,
+  type Key,
+  type Matching,
+  type Selected,
+  type Selector,
+  selecting,
+} from "./keys.ts";
 import { calling, type MapAsyncOptions } from "./map-async.ts";
 import { type Node, type Round, type Shuffle, shuffled, type Transform, transformed, usesOf } from "./nodes.ts";
 import { type Call, called, demand, demandCount, failed, refuse } from "./operation.ts";
@@ -57,7 +66,8 @@ export class Written<T> {
 const itself: KeyOf = (record) => record;
 
 /** Records of type `T` in one order, which may be far more than memory holds. `P` is the flow's params. */
-export class Dataset<T, P = unknown> {
+// biome-ignore lint/suspicious/noExplicitAny: a function of datasets that reads no params should suit every flow
+export class Dataset<T, P = any> {
   readonly #node: Node;
 
   /** @internal */
@@ -115,61 +125,62 @@ export class Dataset<T, P = unknown> {
   }
 
   /** Groups the records, or what `value` makes of them, by a key. */
-  groupBy<K extends Key>(key: (record: T) => K): Groups<K, T, P>;
-  groupBy<K extends Key, V extends FlowRecord>(key: (record: T) => K, value: (record: T) => V): Groups<K, V, P>;
-  groupBy(key: (record: T) => Key, value: (record: T) => unknown = itself): Groups<unknown, unknown, P> {
-    const grouping = { keyOf: key as KeyOf, toValue: value as KeyOf };
-    return new Groups(called("groupBy", [key, value]), this.#node, grouping, (node) => new Dataset(node));
+  groupBy<S extends Selector<T>>(key: S): Groups<Selected<T, S>, T, P>;
+  groupBy<S extends Selector<T>, V extends Selector<T>>(key: S, value: V): Groups<Selected<T, S>, Selected<T, V>, P>;
+  groupBy(key: unknown, value: unknown = itself): Groups<unknown, unknown, P> {
+    const operation = called("groupBy");
+    const grouping = { keyOf: selecting(operation, key), toValue: selecting(operation, value) };
+    return new Groups(operation, this.#node, grouping, (node) => new Dataset(node));
   }
 
   /** Each record with each of `other` that has an equal key, in key order. A key with a null matches nothing. */
-  join<R, K extends Key>(
+  join<R, S extends Selector<T>>(
     other: Dataset<R, P>,
-    key: (record: T) => K,
-    otherKey: (record: R) => Matching<K>,
+    key: S,
+    otherKey: Selector<R, Matching<Selected<T, S>>>,
     options?: JoinOptions,
   ): Dataset<[T, R], P> {
-    return this.#join(called("join", [key, otherKey]), "inner", other, key, otherKey, options);
+    return this.#join(called("join"), "inner", other, key, otherKey, options);
   }
 
   /** `join`, and each record without a match beside null. */
-  leftJoin<R, K extends Key>(
+  leftJoin<R, S extends Selector<T>>(
     other: Dataset<R, P>,
-    key: (record: T) => K,
-    otherKey: (record: R) => Matching<K>,
+    key: S,
+    otherKey: Selector<R, Matching<Selected<T, S>>>,
     options?: JoinOptions,
   ): Dataset<[T, R | null], P> {
-    return this.#join(called("leftJoin", [key, otherKey]), "left", other, key, otherKey, options);
+    return this.#join(called("leftJoin"), "left", other, key, otherKey, options);
   }
 
   /** `join`, and the records of both sides without a match beside null. */
-  fullJoin<R, K extends Key>(
+  fullJoin<R, S extends Selector<T>>(
     other: Dataset<R, P>,
-    key: (record: T) => K,
-    otherKey: (record: R) => Matching<K>,
+    key: S,
+    otherKey: Selector<R, Matching<Selected<T, S>>>,
     options?: { readonly broadcast?: false },
   ): Dataset<[T | null, R | null], P> {
-    return this.#join(called("fullJoin", [key, otherKey]), "full", other, key, otherKey, options);
+    return this.#join(called("fullJoin"), "full", other, key, otherKey, options);
   }
 
   /** The records that have a match in `other`, each once. */
-  semiJoin<R, K extends Key>(
+  semiJoin<R, S extends Selector<T>>(
     other: Dataset<R, P>,
-    key: (record: T) => K,
-    otherKey: (record: R) => Matching<K>,
+    key: S,
+    otherKey: Selector<R, Matching<Selected<T, S>>>,
     options?: JoinOptions,
   ): Dataset<T, P> {
-    return this.#join(called("semiJoin", [key, otherKey]), "semi", other, key, otherKey, options);
+    return this.#join(called("semiJoin"), "semi", other, key, otherKey, options);
   }
 
   /** The records that have no match in `other`. */
-  antiJoin<R, K extends Key>(
+  antiJoin<R, S extends Selector<T>>(
     other: Dataset<R, P>,
-    key: (record: T) => K,
-    otherKey: (record: R) => Matching<K>,
+    key: S,
+    otherKey: Selector<R, Matching<Selected<T, S>>>,
     options?: JoinOptions,
   ): Dataset<T, P> {
-    return this.#join(called("antiJoin", [key, otherKey]), "anti", other, key, otherKey, options);
+    return this.#join(called("antiJoin"), "anti", other, key, otherKey, options);
   }
 
   #join<U>(
@@ -181,7 +192,7 @@ export class Dataset<T, P = unknown> {
     options?: JoinOptions,
   ): Dataset<U, P> {
     const right = Dataset.nodeOf(operation, other);
-    const join = { operation, kind, keys: [key as KeyOf, otherKey as KeyOf] as const };
+    const join = { operation, kind, keys: [selecting(operation, key), selecting(operation, otherKey)] as const };
     if (!options?.broadcast) return new Dataset(shuffled([this.#node, right], joining(join)));
     if (kind === "full")
       refuse(operation, "no task of a broadcast can tell which right records have no match. Leave out broadcast");
@@ -201,21 +212,22 @@ export class Dataset<T, P = unknown> {
   }
 
   /** The first record of each key, in key order. By default the record is its own key. */
-  distinct(key: (record: T) => Key = itself as () => Key): Dataset<T, P> {
-    return this.#shuffled(distinguishing(called("distinct", [key]), key as KeyOf));
+  distinct(key: Selector<T> = itself as () => Key): Dataset<T, P> {
+    const operation = called("distinct");
+    return this.#shuffled(distinguishing(operation, selecting(operation, key)));
   }
 
   /** Records that tie keep their order. A key such as `[a, desc(b)]` mixes directions. */
-  sortBy(key: (record: T) => Key, direction: Direction = "asc"): Dataset<T, P> {
-    const operation = called("sortBy", [key], direction);
-    return this.#shuffled(sorting(operation, directed(operation, key as KeyOf, direction)));
+  sortBy(key: Selector<T>, direction: Direction = "asc"): Dataset<T, P> {
+    const operation = called("sortBy", [], direction);
+    return this.#shuffled(sorting(operation, directed(operation, key, direction)));
   }
 
   /** At most `count` records: those with the greatest keys, greatest first, and the earliest on a tie. */
-  top(count: number, key: (record: T) => Key): Dataset<T, P> {
-    const operation = called("top", [key], count);
+  top(count: number, key: Selector<T>): Dataset<T, P> {
+    const operation = called("top", [], count);
     demandCount(operation, count, 0);
-    return this.#shuffled(ranking(operation, count, key as KeyOf));
+    return this.#shuffled(ranking(operation, count, selecting(operation, key)));
   }
 
   /** The first `count` records. A task stops reading once it has that many. */
@@ -329,9 +341,9 @@ export class Groups<K, V, P> extends SortedGroups<K, V, P> {
   }
 
   /** Orders the values of each group. Those that tie keep their order. */
-  sortBy(key: (value: V) => Key, direction: Direction = "asc"): SortedGroups<K, V, P> {
-    const operation = called("sortBy", [key]);
-    const keyOf = directed(operation, key as KeyOf, direction);
+  sortBy(key: Selector<V>, direction: Direction = "asc"): SortedGroups<K, V, P> {
+    const operation = called("sortBy");
+    const keyOf = directed(operation, key, direction);
     const orderOf: KeyOf = (value) => {
       try {
         return keyOf(value);

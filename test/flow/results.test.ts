@@ -166,3 +166,16 @@ test("a flow goes through a job with the params that it declares", async () => {
   const flow = defineFlow({ params }, ({ source }) => source().through(job));
   expect(await all(results(flow, { input: records(pairs), params: { factor: 3 } }))).toEqual([["a", 9]]);
 });
+
+test("the name of a property serves as a key or a value, and one that is missing is an error", async () => {
+  const rows = [2, 1, 3].map((n) => ({ n, odd: n % 2 }));
+  expect(await resultOf(rows, (own) => own.groupBy("odd", "n").aggregate(agg.sum()))).toEqual([
+    [0, 2],
+    [1, 4],
+  ]);
+  expect(await resultOf(rows, (own) => own.semiJoin(own, "n", "odd"))).toEqual([rows[1]]);
+  expect(await resultOf(rows, (own) => own.sortBy("n", "desc").distinct("odd").top(1, "n"))).toEqual([rows[2]]);
+  await expect(resultOf(rows, (own) => own.groupBy("odd", "m").aggregate(agg.sum()))).rejects.toThrow(
+    "no property 'm'",
+  );
+});

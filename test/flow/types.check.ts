@@ -103,6 +103,15 @@ const revenue = defineFlow({ params: { least: param.integer() } }, ({ source, pa
     ),
   );
 
+  is<[string, number]>()(recordOf(users.groupBy("country", "id").aggregate(agg.max())));
+  is<string>()(recordOf(orders.join(users, "user", "id").map(([, user]) => user.country)));
+  const firstThree = (own: Dataset<string>) => own.take(3);
+  is<string>()(recordOf(lines.iterate(firstThree, { rounds: 2 })));
+
+  // Error: '"county"' is not assignable
+  users.sortBy("county");
+  // Error: '"country"' is not assignable
+  orders.join(users, "user", "country");
   // Error: Property 'totl' does not exist
   orders.map((order) => order.totl);
   // Error: 'void' is not assignable to type 'FlowRecord'
