@@ -1,5 +1,19 @@
 import assert from "node:assert/strict";
-import { FROM_KEY, PRINT_BYTE, PRINT_DATE, PRINT_END, PRINT_INT, PRINT_KEY, PRINT_LONG } from "../../dist/internal.js";
+import {
+  DATE_BIT,
+  FROM_KEY,
+  IN_JSON,
+  PRINT_ANY_KEY,
+  PRINT_BYTE,
+  PRINT_DATE,
+  PRINT_END,
+  PRINT_GREATEST,
+  PRINT_INT,
+  PRINT_KEY,
+  PRINT_LEAST,
+  PRINT_LONG,
+  PRINT_WHOLE_SUM,
+} from "../../dist/internal.js";
 import { ALL_BYTES, bytesOfRow, heap, kernels, MAX_SAFE, property, read, times } from "./support.ts";
 
 const DAY_MS = 86_400_000;
@@ -45,6 +59,7 @@ function checkPrinting(random, arena, keyInstruction, cellInstructions, lines) {
   const batch = arena.batch(lines.map(({ key }, i) => [random.bytes(partitionBytes) + key, bytesOfRow(rows[i])]));
   const repeats = times(lines.length + 1, () => random.oneIn(8));
   for (const [i, repeat] of repeats.entries()) batch.setMark(i, Number(repeat));
+  batch.setKey(lines.length, 0, 0);
   const folded = random.oneIn(2);
   const room = random.pick([random.int(0, 200), 5000]);
   const out = arena.allocate(room + FIELD_BYTES * (cellInstructions.length + 1));
@@ -106,4 +121,57 @@ property("printPairs prints keys that are numbers and dates", 400, (random, aren
     times(random.int(0, 1), () => PRINT_LONG),
     lines,
   );
+});
+
+/** The bytes of a key of no declared type. */
+function anyKeyOf(key) {
+  if (typeof key === "string")
+    return `\x08${Array.from(key, (c) => String.fromCharCode(c.charCodeAt(0) + 1)).join("")}\0`;
+  const bytes = Buffer.alloc(8);
+  bytes.writeDoubleBE(key);
+  const ordered = bytes.map((byte, i) => (key < 0 ? ~byte : i === 0 ? byte ^ 0x80 : byte));
+  return `\x04${Buffer.from(ordered).toString("latin1")}\0`;
+}
+
+property("printPairs prints keys of no declared type, if they are strings or integers", 400, (random, arena) => {
+  const keys = new Set(
+    times(random.int(1, 20), () =>
+      random.oneIn(2)
+        ? random.bytes(random.int(0, 70), "ab\t")
+        : numberFor(random, PRINT_LONG) / random.pick([1, 1, 4]),
+    ),
+  );
+  const lines = [...keys].flatMap((key) => {
+    const isPlain = typeof key === "string" ? !key.includes("\t") : Number.isSafeInteger(key);
+    const line = { key: anyKeyOf(key), printed: isPlain ? `${key}` : undefined };
+    // Another spelling of a number follows it, and the two must make one line.
+    return typeof key === "number" && random.oneIn(5) ? [{ key: line.key }, { key: `${line.key}n` }] : [line];
+  });
+  checkPrinting(
+    random,
+    arena,
+    [PRINT_ANY_KEY, 0x090a0d],
+    times(random.int(0, 2), () => PRINT_LONG),
+    lines,
+  );
+});
+
+property("printPairs prints extremes of no declared type, and sums that are whole", 400, (random, arena) => {
+  const draw = () =>
+    random.oneIn(2) ? random.int(-99, 99) / random.pick([1, 1, 2]) : new Date(random.int(0, 2 ** 31) * 999);
+  const cellOf = (value) => (value instanceof Date ? +value + 2 ** DATE_BIT : value);
+  const extremes = [draw(), draw()].sort((a, b) => cellOf(a) - cellOf(b));
+  const sum = [random.int(-99, 99), 0, 0, 0].with(random.int(1, 3), random.pick([0, 0, 0.5]));
+  const [which, inJson] = [random.int(0, 1), random.oneIn(2)];
+  const extreme = [PRINT_LEAST, PRINT_GREATEST][which] | (inJson ? IN_JSON : 0);
+  const instructions = Int32Array.of(extreme, 0, PRINT_BYTE, 9, PRINT_WHOLE_SUM, 2, PRINT_END);
+  const [program] = arena.input(Buffer.from(instructions.buffer).toString("latin1"));
+  const batch = arena.batch([["", bytesOfRow([...extremes.map(cellOf), ...sum])]]);
+  const out = arena.allocate(3 * FIELD_BYTES);
+  kernels.printPairs(batch.address, 0, 1, 0, false, program, out, out + 1);
+
+  const value = extremes[which];
+  const isPlain = typeof extremes[0] === typeof extremes[1] && Number.isInteger(+value) && !sum.includes(0.5);
+  const text = inJson || typeof value === "number" ? JSON.stringify(value) : value.toISOString();
+  assert.equal(read(out, heap.result(0)), isPlain ? `${text}\t${sum[0]}` : "");
 });
