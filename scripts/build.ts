@@ -54,8 +54,12 @@ await build({
   output: {
     dir: "dist",
     comments: false,
-    // Node parses this in each thread of each run. Names stay, for stack traces and profiles.
-    minify: { mangle: false, compress: true, codegen: { removeWhitespace: true, asciiOnly: true } },
+    // Node parses this in each thread of each run. The names of functions stay, for stack traces and profiles.
+    minify: {
+      mangle: { toplevel: false, keepNames: true },
+      compress: true,
+      codegen: { removeWhitespace: true, asciiOnly: true },
+    },
     // Each file costs a millisecond to load, in each thread, and so do 40 KB of code. So there is one file for what
     // every task needs, one for the main thread, one for job files, and one for flows and programs.
     // Sort and its like need only the rows of CSV.
