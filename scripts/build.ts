@@ -57,7 +57,8 @@ await build({
     // Node parses this in each thread of each run. The names of functions stay, for stack traces and profiles.
     minify: {
       mangle: { toplevel: false, keepNames: true },
-      compress: true,
+      // It would move a function to its only call, which then makes a closure each time.
+      compress: false,
       codegen: { removeWhitespace: true, asciiOnly: true },
     },
     // Each file costs a millisecond to load, in each thread, and so do 40 KB of code. So there is one file for what
