@@ -15,7 +15,7 @@ const requireNodeModules: Plugin = {
   name: "require-node-modules",
   renderChunk(code) {
     const required = code.replace(
-      /^import (\{[^}]*\}) from ("node:[^"]+");$/gm,
+      /^import (?:\* as )?(\{[^}]*\}|[\w$]+) from ("node:[^"]+");$/gm,
       (_, names: string, module: string) => `const ${names.replaceAll(" as ", ": ")} = requireNode(${module});`,
     );
     if (required === code) return null;

@@ -1,3 +1,4 @@
+import { nowMs } from "../clock.ts";
 import type { Progress } from "../driver/options.ts";
 import { formatDuration, formatSize } from "../sizes.ts";
 
@@ -6,16 +7,16 @@ const CLEAR_LINE = "\r\x1b[K";
 
 /** One line on the terminal, redrawn in place. */
 export class ProgressLine {
-  #phaseStarted = performance.now();
+  #phaseStarted = nowMs();
 
   readonly show = ({ step, steps, phase, bytes, totalBytes, tasks, totalTasks }: Progress): void => {
     if (tasks === totalTasks) {
-      this.#phaseStarted = performance.now();
+      this.#phaseStarted = nowMs();
       this.clear();
       return;
     }
     const share = totalBytes > 0 ? bytes / totalBytes : 0;
-    const rate = (bytes * 1000) / (performance.now() - this.#phaseStarted);
+    const rate = (bytes * 1000) / (nowMs() - this.#phaseStarted);
     const bar = "█".repeat(Math.floor(share * BAR_WIDTH)).padEnd(BAR_WIDTH, "░");
     const fields = [
       `${steps > 1 ? `step ${step}/${steps} ` : ""}${phase.padEnd(6)} ${bar} ${`${Math.floor(share * 100)}`.padStart(3)}%`,

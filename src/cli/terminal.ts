@@ -4,11 +4,22 @@ import { ignoreReaderLeaving, printAll } from "../storage/stdout.ts";
 
 // One Ctrl-C can arrive twice, from the terminal and from a parent such as npx. The echo must not cut the tidying short.
 const ECHO_MS = 2000;
+/** Node makes these streams when they are first asked for, which takes milliseconds that a quiet run can spare. */
+function whenMade(name: "stdout" | "stderr", prepare: (stream: NodeJS.WriteStream) => void): void {
+  const usual = Object.getOwnPropertyDescriptor(process, name)!;
+  const get = (): NodeJS.WriteStream => {
+    Object.defineProperty(process, name, usual);
+    // A failed write is dealt with in its callback.
+    prepare(process[name].on("error", () => {}));
+    return process[name];
+  };
+  Object.defineProperty(process, name, { ...usual, get });
+}
+
 /** To be called once, by the command. A program that imports Howdah keeps its streams and signals. */
 export function takeTerminal(): void {
-  printToStderr(process.stdout);
-  // A failed write is dealt with in its callback.
-  for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
+  whenMade("stdout", printToStderr);
+  whenMade("stderr", () => {});
   for (const name of ["SIGINT", "SIGTERM"] as const) {
     process.once(name, () => {
       const ignore = (): void => {};

@@ -25,7 +25,10 @@ export function identityOfRun(
   return {
     "Howdah itself": stampOf(fileURLToPath(import.meta.url)),
     "the job's code": [source.bundle?.code ?? source.url, source.bundle?.packages.map(stampOf)],
-    "the job's params": inspect(plans[0]!.params, IN_FULL),
+    "the job's params": Object.entries(plans[0]!.params).map(([name, value]) => [
+      name,
+      typeof value === "string" ? value : [typeof value === "object" ? inspect(value, IN_FULL) : String(value)],
+    ]),
     "the settings": [Object.entries(conf.settings()).filter(([key]) => !FREE_SETTING.test(key)), encoding],
     "the split size": options.splitSize === undefined ? null : bytesOf("--split-size", options.splitSize),
     "the side files": [sideFiles, Object.values(sideFiles).map(stampOf)],

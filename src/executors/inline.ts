@@ -1,5 +1,7 @@
 // Runs tasks in the calling thread, where a debugger can reach them. It cannot interrupt one, and tries each once.
+
 import { setImmediate } from "node:timers/promises";
+import { nowMs } from "../clock.ts";
 import type { Executor, Phase } from "../driver/executor.ts";
 import type { ScratchFileSystem } from "../storage/file-system.ts";
 import type { Folders } from "../storage/work-folder.ts";
@@ -24,11 +26,11 @@ export class InlineExecutor implements Executor {
 
   async run({ plan, tasks, shared, done, progress }: Phase): Promise<void> {
     const { clock = () => 0, signal } = this.options;
-    let reportedMs = performance.now();
+    let reportedMs = nowMs();
     for (const task of tasks) {
-      if (performance.now() - reportedMs > PROGRESS_MS) {
+      if (nowMs() - reportedMs > PROGRESS_MS) {
         progress(0);
-        reportedMs = performance.now();
+        reportedMs = nowMs();
       }
       // A task never waits, so without this turn of the event loop no signal would be heard until the last had ended.
       await setImmediate();

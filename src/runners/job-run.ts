@@ -2,6 +2,7 @@
 
 import { tmpdir } from "node:os";
 import { dirname, resolve } from "node:path";
+import { nowMs } from "../clock.ts";
 import { assemble } from "../driver/assembly.ts";
 import { budgetOf, fitToInput, withBuffers } from "../driver/budget.ts";
 import type { StepResult } from "../driver/driver.ts";
@@ -49,7 +50,7 @@ export type Reader = (plan: StepPlan, parts: readonly FileEntry[]) => Promise<vo
 
 export class JobRun {
   readonly #started = new Date();
-  readonly #startedMs = performance.now();
+  readonly #startedMs = nowMs();
   #preparation: Preparation;
   readonly #options: RunOptions;
   /** Set if the output is a local folder. */
@@ -73,7 +74,7 @@ export class JobRun {
     this.#work = WorkFolder.create(tmpDir, this.#target);
   }
 
-  readonly #clock = (): number => Math.round(performance.now() - this.#startedMs) / 1000;
+  readonly #clock = (): number => Math.round(nowMs() - this.#startedMs) / 1000;
 
   async complete(openCluster?: (scratch: string) => Cluster): Promise<RunResult> {
     const { signal, onNotice } = this.#options;

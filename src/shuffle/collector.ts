@@ -2,6 +2,7 @@
 //
 // Pairs are encoded into a stage outside the heap, where a pair that does not fit its types can be taken back. A full
 // stage goes to the kernels as one batch. Lines and words that come in bulk skip the stage.
+import { nowMs } from "../clock.ts";
 
 import { lateEmit } from "../errors.ts";
 import type { TextBlock } from "../job/input-format.ts";
@@ -292,7 +293,7 @@ export abstract class Collector {
     const { arena, store, keys, partitioner } = this.#setup;
     const { buffer } = this;
     if (buffer.count === 0) return;
-    const started = performance.now();
+    const started = nowMs();
     partitioner?.(buffer);
     buffer.sort(keys);
     const sorted = PairBatch.in(arena);
@@ -302,7 +303,7 @@ export abstract class Collector {
     arena.free(sorted.address);
     buffer.clear();
     this.spilled();
-    this.spillSeconds += (performance.now() - started) / 1000;
+    this.spillSeconds += (nowMs() - started) / 1000;
   }
 }
 

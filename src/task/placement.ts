@@ -3,6 +3,7 @@
 // A piece's place is the sum of the sizes of those before it, which tasks tell one another through shared memory.
 // Ranges are small and are handed out in order, so a piece is held in memory only until its neighbour has finished.
 // One that outgrows memory, or whose neighbour is slow, goes to a file of its own and is copied at the commit.
+import { nowMs } from "../clock.ts";
 
 import { JobError } from "../errors.ts";
 import { Arena } from "../kernels/heap.ts";
@@ -21,7 +22,7 @@ const MIN_WAIT_MS = 50;
 export class Piece {
   /** Where it is in the shared file. Unset while it is held, and if it has a file of its own. */
   offset: number | undefined;
-  readonly #started = performance.now();
+  readonly #started = nowMs();
   readonly #arena = new Arena();
   #region: number | undefined;
   #size = 0;
@@ -59,7 +60,7 @@ export class Piece {
       throw new JobError({ reason: "two attempts at a reduce task gave different results" });
     Atomics.notify(sizes, piece);
     if (!this.#held) return;
-    this.#isPlaced(Math.max(performance.now() - this.#started, MIN_WAIT_MS));
+    this.#isPlaced(Math.max(nowMs() - this.#started, MIN_WAIT_MS));
     this.#letGo();
   }
 
@@ -73,9 +74,9 @@ export class Piece {
 
   #isPlaced(waitMs: number): boolean {
     const { sizes, piece } = this.placement;
-    const deadline = performance.now() + waitMs;
+    const deadline = nowMs() + waitMs;
     for (; this.#known < piece; this.#known++) {
-      if (waitMs > 0) Atomics.wait(sizes, this.#known, 0n, Math.max(deadline - performance.now(), 0));
+      if (waitMs > 0) Atomics.wait(sizes, this.#known, 0n, Math.max(deadline - nowMs(), 0));
       const size = Number(Atomics.load(sizes, this.#known));
       if (size === 0) return false;
       this.#before += size - 1;

@@ -1,5 +1,6 @@
 // A worker thread as the main thread sees it. It runs one attempt at a time.
-import { Worker } from "node:worker_threads";
+import { createRequire } from "node:module";
+import type * as Threads from "node:worker_threads";
 import { threadLimits } from "../../driver/address-space.ts";
 import { formatDuration } from "../../sizes.ts";
 import { descendantsOf, kill } from "../../storage/processes.ts";
@@ -17,7 +18,7 @@ export interface Lost {
 
 export class TaskThread {
   readonly progress = new TaskProgress();
-  readonly #worker: Worker;
+  readonly #worker: Threads.Worker;
   /** The system's id for the thread while it runs, where that is known. Otherwise 0. */
   readonly #thread = new Int32Array(new SharedArrayBuffer(4));
   #answer: ((outcome: Outcome | Lost) => void) | undefined;
@@ -28,6 +29,8 @@ export class TaskThread {
 
   constructor(readonly youngMb: number) {
     const workerData: WorkerData = { progress: this.progress.cells, thread: this.#thread };
+    // A run on a few lines needs no thread, and starts sooner without the module.
+    const { Worker }: typeof Threads = createRequire(import.meta.url)("node:worker_threads");
     this.#worker = new Worker(new URL("worker.js", import.meta.url), {
       workerData,
       resourceLimits: { ...threadLimits(), maxYoungGenerationSizeMb: youngMb },

@@ -1,5 +1,7 @@
 // Runs one Hadoop job through the client, and follows it in the client's log.
+
 import { createInterface } from "node:readline";
+import { nowMs } from "../../clock.ts";
 import { JobError } from "../../errors.ts";
 import { complaintIn, javaEnvironment, REACH_ADVICE, start } from "../../storage/hadoop/file-shell.ts";
 import { EXIT } from "./manifest.ts";
@@ -130,8 +132,8 @@ export class Submission {
 
   #noteNoAnswer(server: string): void {
     if (this.#unansweredMs === undefined) this.#watcher.notice(`Waiting for ${server}`);
-    this.#unansweredMs ??= performance.now();
-    if (performance.now() - this.#unansweredMs >= PATIENCE_MS) this.#unreachable = server;
+    this.#unansweredMs ??= nowMs();
+    if (nowMs() - this.#unansweredMs >= PATIENCE_MS) this.#unreachable = server;
   }
 
   /** Stopping the client leaves the job running. */

@@ -1,6 +1,7 @@
 // The entry point of a task's process. It runs in one bundle with the job, which is that bundle's default export.
 
 import { join } from "node:path";
+import { nowMs } from "../../../clock.ts";
 import { type Failure, JobError } from "../../../errors.ts";
 import { disk } from "../../../storage/local.ts";
 import { packError } from "../../../task/failure.ts";
@@ -17,7 +18,7 @@ class ReportingProgress extends TaskProgress {
   #reportedMs = 0;
 
   override beat(): void {
-    const now = performance.now();
+    const now = nowMs();
     if (now - this.#reportedMs < STATUS_MS) return;
     this.#reportedMs = now;
     process.stderr.write(`reporter:status:${this.bytes} bytes read\n`);
