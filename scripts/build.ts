@@ -68,11 +68,11 @@ await build({
       groups: [
         {
           name: "engine",
-          test: /src.(task.(task-runner|isolation)|storage.processes|formats.text.xml-encoding|job.(job|pipeline|emit-each|aggregators.sum)|types.index)\.ts$/,
+          test: /src.(task.(task-runner|isolation)|storage.processes|formats.text.(xml-encoding|csv-raw)|job.(job|pipeline|emit-each|aggregators.sum)|types.index)\.ts$/,
           priority: 5,
         },
         { name: "driver", test: /src.cli.run\.ts$/, priority: 4 },
-        { name: "csv", test: /src.formats.text.csv-raw\.ts$/, priority: 3 },
+        { name: "csv", test: /src.formats.text.csv-row-view\.ts$/, priority: 3 },
         { name: "jobs", test: /src.job-api\.ts$/, priority: 2 },
         { name: "flows", test: /src.index\.ts$/, priority: 1 },
         { name: "rows", test: /src.patterns.shared.(source|lines|ranked)\.ts$/ },

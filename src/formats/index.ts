@@ -6,7 +6,7 @@ export * as read from "./read.ts";
 export type { SequenceFileOptions } from "./sequence-file/output.ts";
 export { escapeFormula, unescapeFormula } from "./text/csv-formulas.ts";
 export type { CsvOutputOptions } from "./text/csv-output.ts";
-export type { CsvLayout, CsvRowsFormat, RawRow } from "./text/csv-raw.ts";
+export type { CsvLayout, CsvRowsFormat, RawRow } from "./text/csv-row-view.ts";
 export type { CsvOptions, CsvRow, CsvRowsOptions } from "./text/csv-settings.ts";
 export type { JsonFieldOptions } from "./text/json.ts";
 export type { JsonlOptions } from "./text/jsonl.ts";
