@@ -7,6 +7,5 @@ export default defineFlow(({ source }) =>
       ({ user }) => user,
       ({ at }) => at,
     )
-    .aggregate(agg.all({ first: agg.min(), last: agg.max(), count: agg.count() }))
-    .map(([user, { first, last, count }]) => [user, first, last, count]),
+    .aggregate(agg.all({ first: agg.min(), last: agg.max(), count: agg.count() })),
 );

@@ -32,7 +32,11 @@ export const flows: Suite = {
     title: "Min, max and count by user, 256 MiB of JSON Lines, with fields",
     plan(inputs) {
       const input = inputs.events(256);
-      return besideJob(input, "flow-min-max-count", "typed-min-max-count", plain("min-max-count", input.path));
+      const plan = besideJob(input, "flow-min-max-count", "typed-min-max-count", plain("min-max-count", input.path));
+      const [flow, job] = plan.entrants;
+      const view: Command = ["sed", "-E", 's/\\{"first":"(.*)","last":"(.*)","count":(.*)\\}/\\1\\t\\2\\t\\3/'];
+      const mapped = { name: `${FLOW} with a map after it`, command: running("flow-min-max-count-mapped", input.path) };
+      return { ...plan, entrants: [{ ...flow!, view }, job!, mapped] };
     },
   },
 

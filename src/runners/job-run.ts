@@ -63,6 +63,8 @@ export class JobRun {
   /** Set if a later run could take this one over. */
   #journal: Journal | undefined;
 
+  /** Resolves when no task can touch a file any more. */
+  #closed: Promise<void> | undefined;
   readonly #reader: Reader | undefined;
 
   constructor(preparation: Preparation, options: RunOptions, reader?: Reader) {
@@ -81,7 +83,7 @@ export class JobRun {
     let kept: Failure["kept"];
     try {
       this.#cluster = openCluster?.(this.#work.folders.scratch);
-      return await this.#run();
+      return await this.#run().finally(() => this.#closed);
     } catch (error) {
       const tasks = this.#journal?.finishedTasks;
       const { beaten, holdsOld } = this.#committer ?? {};
@@ -124,7 +126,12 @@ export class JobRun {
       signal,
       onProgress,
     });
-    const steps = await driver.run().finally(() => executor.close());
+
+    const steps = await driver.run().finally(() => {
+      this.#closed = executor.close();
+    });
+    // Threads whose tasks are done may end while the output is committed.
+    if (this.#cluster) await this.#closed;
     checkSideFiles();
 
     const { memoryBytes, bufferBytes } = budget;
