@@ -52,7 +52,8 @@ export class ElementParser {
   parse(source: string, offset: number): XmlElement {
     const xml = source.includes("\r") ? source.replace(/\r\n?/g, "\n") : source;
     this.#xml = xml;
-    this.#isPlain = !NEEDS_DECODING.test(xml);
+    // Three searches for a character are quicker than one for a class.
+    this.#isPlain = !xml.includes("&") && !xml.includes("\t") && !xml.includes("\n");
     this.#offset = offset;
     const scanner = new MarkupScanner(xml);
     const open: OpenElement[] = [];
