@@ -63,7 +63,7 @@ await build({
     },
     // Each file costs a millisecond to load, in each thread, and so do 40 KB of code. So there is one file for what
     // every task needs, one for the main thread, one for job files, and one for flows and programs.
-    // Sort and its like need only the rows of CSV.
+    // Sort and its like share one more, and load that for CSV only when they read a table.
     codeSplitting: {
       groups: [
         {

@@ -6,6 +6,7 @@ import type { Success, Work } from "../task/attempt.ts";
 import type { SavedFile } from "../task/attempt-files.ts";
 import { heaviestOf } from "../task/heavy-keys.ts";
 import type { StepPlan } from "../task/plan.ts";
+import { operationsOf } from "../task/plan.ts";
 import { mapBytes } from "./map-plan.ts";
 import type { RunResult } from "./options.ts";
 import {
@@ -28,14 +29,20 @@ export interface FinishedTask {
   readonly attempts: readonly AttemptRecord[];
 }
 
-function nodeOf({ step, sources, spec: { flow } }: StepPlan, schedule: Schedule): StepNode {
+function nodeOf(plan: StepPlan, schedule: Schedule): StepNode {
+  const {
+    step,
+    sources,
+    spec: { flow },
+  } = plan;
+  const operations = operationsOf(plan);
   const numberOf = (earlier: number): number => schedule.resolve(earlier) + 1;
   return {
     number: step + 1,
     reads: sources.map(({ from }) => (typeof from === "string" ? from : numberOf(from))),
     sides: flow?.sides.map(numberOf) ?? [],
-    mapOperations: flow && [...new Set(flow.outline.maps.flat())].map(({ name }) => name),
-    reduceOperations: flow?.outline.reduce?.map(({ name }) => name),
+    mapOperations: flow && operations.map,
+    reduceOperations: flow?.outline.reduce && operations.reduce,
   };
 }
 

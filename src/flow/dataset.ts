@@ -130,7 +130,7 @@ export class Dataset<T, P = any> {
   groupBy(key: unknown, value: unknown = itself): Groups<unknown, unknown, P> {
     const operation = called("groupBy");
     const grouping = { keyOf: selecting(operation, key), toValue: selecting(operation, value) };
-    return new Groups(operation, this.#node, grouping, (node) => new Dataset(node));
+    return new Groups(operation, this.#node, grouping);
   }
 
   /** Each record with each of `other` that has an equal key, in key order. A key with a null matches nothing. */
@@ -304,14 +304,12 @@ export class SortedGroups<K, V, P> {
   protected readonly by: Call;
   protected readonly parent: Node;
   protected readonly grouping: Grouping;
-  protected readonly datasetOf: (node: Node) => Dataset<never, P>;
 
   /** @internal */
-  constructor(by: Call, parent: Node, own: Grouping, datasetOf: (node: Node) => Dataset<never, P>) {
+  constructor(by: Call, parent: Node, own: Grouping) {
     this.by = by;
     this.parent = parent;
     this.grouping = own;
-    this.datasetOf = datasetOf;
   }
 
   /** Whatever `fn` returns for each group, in key order. `values` is lazy, and can be read once during the call. */
@@ -321,7 +319,7 @@ export class SortedGroups<K, V, P> {
 
   /** An error in a key or a value is put down to `groupBy`. */
   protected shuffledBy(shuffle: Shuffle): Dataset<never, P> {
-    return this.datasetOf(shuffled([this.parent], { ...shuffle, keyedBy: this.by }));
+    return new Dataset(shuffled([this.parent], { ...shuffle, keyedBy: this.by }));
   }
 }
 
@@ -351,6 +349,6 @@ export class Groups<K, V, P> extends SortedGroups<K, V, P> {
         throw failed(operation, error, value);
       }
     };
-    return new SortedGroups(this.by, this.parent, { ...this.grouping, orderOf }, this.datasetOf);
+    return new SortedGroups(this.by, this.parent, { ...this.grouping, orderOf });
   }
 }

@@ -1,6 +1,7 @@
 // The end of a step whose records go in the output.
 
 import { preview, ValueError } from "../errors.ts";
+import { NULL_FOLDER } from "../formats/binary-tables/table.ts";
 import { nothing as noOutput } from "../formats/text/null-output.ts";
 import type { OutputFormat } from "../job/output-format.ts";
 import { nothing } from "../types/constants.ts";
@@ -94,10 +95,9 @@ function without(record: unknown, keys: Properties): unknown {
 
 /** The characters that Hive's FileUtils.escapePathName writes as %XX. */
 const ESCAPED = /[^ -~\x80-\uffff]|["#%'*/:=?\\{[\]^]/g;
-const NO_VALUE = "__HIVE_DEFAULT_PARTITION__";
 
 function foldersOf(keys: Properties): string[] {
   const escaped = (name: string): string =>
     name.replace(ESCAPED, (sign) => `%${sign.charCodeAt(0).toString(16).toUpperCase().padStart(2, "0")}`);
-  return Object.entries(keys).map(([name, value]) => `${escaped(name)}=${escaped(textOf(value)) || NO_VALUE}`);
+  return Object.entries(keys).map(([name, value]) => `${escaped(name)}=${escaped(textOf(value)) || NULL_FOLDER}`);
 }

@@ -6,7 +6,7 @@ import type { Executor } from "../driver/executor.ts";
 import type { Size } from "../driver/options.ts";
 import type { ListedInputs } from "../driver/preparation.ts";
 import { InlineExecutor } from "../executors/inline.ts";
-import { leadersFirst, type Run } from "../shuffle/run.ts";
+import type { Run } from "../shuffle/run.ts";
 import { local } from "../storage/local.ts";
 import type { PlannedMap, RunSetup } from "../task/attempt.ts";
 import { newAttemptId } from "../task/attempt.ts";
@@ -101,7 +101,7 @@ export class InspectedRun {
     const { fold, spec, group } = plan;
     const values = fold ? { ...fold.state, read: (input: never) => fold.finish(fold.state.read(input)) } : spec.value;
     return this.withTask(plan, "reduce", partition, NO_OUTPUT, (task) =>
-      withMerge(task, { runs: leadersFirst(runs), partition }, (cursor) =>
+      withMerge(task, { runs, partition }, (cursor) =>
         inJobCode("showing a value", () => {
           const groups = new Groups(task, cursor, values, by === "group" ? group : undefined);
           while (groups.next()) visit(groups.key(), groups.values());

@@ -14,6 +14,7 @@
 import { hostname } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
 import { crc32 } from "node:zlib";
+import { nowMs } from "../clock.ts";
 import { quietly, refusing, succeeds } from "../errors.ts";
 import { disk, local } from "./local.ts";
 import { birthOf, isRunning } from "./processes.ts";
@@ -150,7 +151,7 @@ export class WorkFolder {
     const [start, , ownerBirth, host] = this.path.split("-").slice(-4);
     if (host === hashOf(hostname())) {
       // It is another thread's, or that of an earlier process with this id, as in a container.
-      if (this.pid === process.pid) return Number(start) < Date.now() - 1000 * process.uptime();
+      if (this.pid === process.pid) return Number(start) < Date.now() - nowMs();
       if (!isRunning(this.pid)) return true;
       // A process that is suspended touches nothing, and is still the owner.
       const birth = birthOf(this.pid);

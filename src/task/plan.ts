@@ -5,6 +5,7 @@ import type { Cells } from "../job/aggregators/cells.ts";
 import { cellsOf, stateReader } from "../job/aggregators/cells.ts";
 import { type Feed, feedOf } from "../job/aggregators/feeds.ts";
 import type { Configuration } from "../job/configuration.ts";
+import type { Operation } from "../job/flow-step.ts";
 import { edgesOf, MAIN_INPUT } from "../job/graph.ts";
 import type { InputFormat } from "../job/input-format.ts";
 import { mappedBatch } from "../job/input-format.ts";
@@ -203,4 +204,10 @@ function groupType({ shape, name }: Type<unknown>, groupBy: readonly string[]): 
     throw new UsageError(`groupBy must name the leading fields of ${name} in order, not ${groupBy.join(", ")}`);
   }
   return struct(Object.fromEntries(leading));
+}
+
+/** The names of a flow's operations in a step: those before the shuffle, and those from it on. */
+export function operationsOf({ spec: { flow } }: StepPlan): { map: string[]; reduce: string[] } {
+  const namesOf = (operations: readonly Operation[] = []): string[] => [...new Set(operations)].map(({ name }) => name);
+  return { map: namesOf(flow?.outline.maps.flat()), reduce: namesOf(flow?.outline.reduce) };
 }

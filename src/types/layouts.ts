@@ -79,6 +79,11 @@ function wireOf(names: readonly string[]): ByteWriter {
   return out;
 }
 
+/** A name as the key of an object literal in generated code. Only a computed `__proto__` is a member like any other. */
+export function literalKey(name: string): string {
+  return name === "__proto__" ? '["__proto__"]' : JSON.stringify(name);
+}
+
 type ReadValue = (input: ByteReader) => unknown;
 
 class LayoutReader {
@@ -98,10 +103,9 @@ class LayoutReader {
     for (input.position = start + 4; input.position < end; ) this.#names.push(text.read(input));
   }
 
-  /** A literal gives the object its shape at once. Names stay JSON strings. */
+  /** A literal gives the object its shape at once. */
   #compile(): void {
-    const keyOf = (name: string): string => (name === "__proto__" ? '["__proto__"]' : JSON.stringify(name));
-    const members = this.#names.map((name) => `${keyOf(name)}: read(input)`);
+    const members = this.#names.map((name) => `${literalKey(name)}: read(input)`);
     this.read = new Function("input", "read", `return { ${members} }`) as LayoutReader["read"];
   }
 }

@@ -1,8 +1,10 @@
 // The values that Parquet and Avro share, as a job gets them. A ValueError completes "the cell in the column ...".
+
 import { isUtf8 } from "node:buffer";
 import { ValueError } from "../../errors.ts";
 import { bufferOf } from "../../types/bytes.ts";
 import { type Decimal, decimalOf } from "../../types/decimal.ts";
+import { literalKey } from "../../types/layouts.ts";
 import { Scaled } from "../../types/scaled.ts";
 
 /** How many decimals of a second each unit has. */
@@ -80,9 +82,7 @@ export function decimalFrom(units: number | bigint | Uint8Array, scale: number):
 
 /** Makes objects of one shape from a reader for each member. A literal is several times quicker than a loop. */
 export function objectReader(members: readonly (readonly [name: string, read: () => unknown])[]): () => unknown {
-  // Names stay JSON strings, and only a computed `__proto__` is a member like any other.
-  const keys = members.map(([name]) => (name === "__proto__" ? '["__proto__"]' : JSON.stringify(name)));
-  const literal = keys.map((key, i) => `${key}: readers[${i}]()`);
+  const literal = members.map(([name], i) => `${literalKey(name)}: readers[${i}]()`);
   return new Function("readers", `return () => ({ ${literal} })`)(members.map(([, read]) => read));
 }
 

@@ -55,6 +55,9 @@ interface Detail {
   readonly names: readonly string[];
 }
 
+/** What stands for null in the name of a folder. */
+export const NULL_FOLDER = "__HIVE_DEFAULT_PARTITION__";
+
 /** Hive's layout: a folder `day=2026-01-02` gives each row below it that cell. A column of the file wins. */
 function folderCells(file: InputFile, outline: Outline): Row {
   const folders = file.name.split(process.platform === "win32" ? /[/\\]/ : "/").slice(0, -1);
@@ -63,7 +66,7 @@ function folderCells(file: InputFile, outline: Outline): Row {
   const cells = folders.flatMap((folder) => {
     const [, name, text] = /^([^=]+)=(.*)$/s.exec(folder)?.map(unescaped) ?? [];
     if (name === undefined || name === "__proto__" || findColumn(outline, name, false)) return [];
-    return [[name, text === "__HIVE_DEFAULT_PARTITION__" ? null : text]];
+    return [[name, text === NULL_FOLDER ? null : text]];
   });
   return Object.fromEntries(cells);
 }

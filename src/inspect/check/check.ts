@@ -6,6 +6,7 @@ import { sizeOf } from "../../storage/file-system.ts";
 import { loadPlans } from "../../task/attempt.ts";
 import { isClass } from "../../task/callbacks.ts";
 import type { StepPlan } from "../../task/plan.ts";
+import { operationsOf } from "../../task/plan.ts";
 import type { InspectedJob } from "../inspected-job.ts";
 import { combines } from "../inspected-job.ts";
 import { CAUSES } from "./causes.ts";
@@ -91,7 +92,7 @@ function* variations(
   const plain = combining.length > 0 ? " and no combiner" : "";
 
   yield { division: {}, name: () => "a second time", cause: CAUSES.chance("the job") };
-  for (const cut of plans.flatMap(operationsOf).includes("batch") ? [1, 3] : []) {
+  for (const cut of plans.flatMap(allOperationsOf).includes("batch") ? [1, 3] : []) {
     const name = (): string => `with batches of at most ${cut}`;
     yield { division: { conf: { [BATCH_KEY]: cut } }, name, cause: CAUSES.batch };
   }
@@ -129,8 +130,8 @@ function* variations(
   }
 }
 
-function operationsOf({ spec: { flow } }: StepPlan): string[] {
-  return flow ? [...flow.outline.maps.flat(), ...(flow.outline.reduce ?? [])].map(({ name }) => name) : [];
+function allOperationsOf(plan: StepPlan): string[] {
+  return Object.values(operationsOf(plan)).flat();
 }
 
 /** A flow is planned for its number of reducers, and must keep its order with any. */
@@ -209,7 +210,7 @@ class Checker {
   #evidence({ reducers }: Division, outcome: Outcome, difference: Difference): string | undefined {
     const [expected, actual] = [this.baseline.first.records, outcome.first.records];
     // A task stops reading once it has enough for `take`, or the first record for the columns of `to`.
-    const readsAll = !operationsOf(this.plans[0]!).some((name) => name === "take" || name === "to");
+    const readsAll = !allOperationsOf(this.plans[0]!).some((name) => name === "take" || name === "to");
     if (readsAll && expected !== actual) return CAUSES.format(expected, actual);
     const separation = reducers && this.#separation(reducers.step, outcome);
     if (separation) return CAUSES.partitioner(separation);

@@ -2,7 +2,6 @@
 
 import { preview } from "../../errors.ts";
 import type { ChainReducer } from "../../flow/chains.ts";
-import type { Operation } from "../../job/flow-step.ts";
 import type { StepPlan } from "../../task/plan.ts";
 
 /** Whether a flow planned the step from its operations. Those of a job that it goes through are ordinary. */
@@ -23,13 +22,6 @@ export function shuffleOf(plan: StepPlan): string | undefined {
 /** Whether the step only finds an output's first record. */
 export function isPreview(plan: StepPlan): boolean {
   return shuffleOf(plan) === "to" && !plan.last;
-}
-
-const namesOf = (operations: readonly Operation[]): string[] => [...new Set(operations)].map(({ name }) => name);
-
-/** The names of the operations before the shuffle, and from it on. */
-export function operationsOf({ spec: { flow } }: StepPlan): { map: string[]; reduce: string[] } {
-  return { map: namesOf(flow?.outline.maps.flat() ?? []), reduce: namesOf(flow?.outline.reduce ?? []) };
 }
 
 /** What the records of a step do not show, in clauses that start with "this step". */

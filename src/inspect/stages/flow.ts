@@ -9,6 +9,7 @@ import { withCallback } from "../../task/callbacks.ts";
 import { Groups } from "../../task/groups.ts";
 import { withMerge } from "../../task/merging.ts";
 import type { OutputFolder } from "../../task/outputs.ts";
+import { operationsOf } from "../../task/plan.ts";
 import { reduceGroups } from "../../task/reducer.ts";
 import { TaskContext } from "../../task/task-context.ts";
 import { reduceTask } from "../../task/tasks.ts";
@@ -17,7 +18,7 @@ import { shown } from "../format.ts";
 import type { CustomMap, InspectedJob } from "../inspected-job.ts";
 import { combines, customMap } from "../inspected-job.ts";
 import { resultTypes, shownRecord } from "./display.ts";
-import { isKeyless, isPlanned, notesOn, notingKeys, operationsOf } from "./flow-steps.ts";
+import { isKeyless, isPlanned, notesOn, notingKeys } from "./flow-steps.ts";
 import { Lineage } from "./lineage.ts";
 import { type View, viewOf, watchMap } from "./view.ts";
 
